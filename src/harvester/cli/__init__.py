@@ -1,0 +1,67 @@
+"""The `harvester` command.
+
+Each subcommand is a module with `add_arguments(parser)` and `run(args) -> int`. Only the
+one that is called gets imported, which keeps start-up short and the extras optional.
+"""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from harvester.errors import HarvesterError, MissingExtraError
+
+COMMANDS = {
+    "extract": "extract articles from URLs, files, folders or WARC archives",
+    "explain": "write an HTML page that shows how one page was read",
+    "discover": "list the feeds, sitemaps and article links of a site",
+    "poll": "poll the sites in a config file and deliver new articles",
+    "status": "show the health of each polled site",
+    "export": "write out stored articles",
+    "related": "rank the companies most associated with a keyword",
+    "bot": "poll the sites and send alerts through Telegram",
+}
+FAILED, WRONG_CALL, INTERRUPTED = 1, 2, 130
+
+
+class UsageError(HarvesterError):
+    """The command was called wrongly, as opposed to failing on an input."""
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command line and return its exit status."""
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        args = _parser(arguments[0] if arguments else "").parse_args(arguments)
+        status: int = args.run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes once more at exit, and would complain about the pipe again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except (HarvesterError, OSError) as error:
+        print(f"harvester: {error}", file=sys.stderr)
+        return WRONG_CALL if isinstance(error, UsageError | MissingExtraError) else FAILED
+    return status
+
+
+def _parser(called: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="harvester", description="Turn news pages into title, summary, date and body."
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, purpose in COMMANDS.items():
+        subparser = commands.add_parser(name, help=purpose, description=purpose)
+        if name == called:
+            module = import_module(f"{__name__}.{name}")
+            module.add_arguments(subparser)
+            subparser.set_defaults(run=module.run)
+    return parser

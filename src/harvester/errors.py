@@ -1,0 +1,47 @@
+"""The errors that harvester raises."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+
+class HarvesterError(Exception):
+    """The root of every error raised by harvester."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Skips __init__, so that subclasses cross process boundaries whatever their signature.
+        return type(self).__new__, (type(self), *self.args), self.__dict__
+
+
+class InputError(HarvesterError):
+    """An argument or file cannot be used as given."""
+
+
+class NotHTMLError(InputError):
+    """The content is empty, or is something other than a web page."""
+
+
+class LimitError(InputError):
+    """The page is past a stated limit of size, depth or element count."""
+
+
+class SelectorError(InputError):
+    """A CSS or XPath selector is malformed, or is given for an unknown field."""
+
+
+class MissingExtraError(HarvesterError, ImportError):
+    """A feature needs optional packages that are not installed."""
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Turn a failed import inside the block into a one-line hint."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise MissingExtraError(
+            f"this needs the '{extra}' extra ({error.name} is missing): "
+            f"run pip install '.[{extra}]' in harvester's source folder"
+        ) from None
