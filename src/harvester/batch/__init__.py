@@ -1,0 +1,1 @@
+"""Many inputs: files, folders, URLs, WARC archives, Dask and the Common Crawl index."""
