@@ -1,0 +1,244 @@
+"""What to poll, where to store it and where to deliver it. Durations are in seconds."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from harvester.crawler.config_file import (
+    ConfigError,
+    ConfigFile,
+    UnknownKeyError,
+    refusal,
+    suggest,
+)
+from harvester.crawler.plugins import load_extractors
+from harvester.crawler.store.database import store_url
+from harvester.crawler.urls import digest, without_secrets
+from harvester.crawler.values import (
+    CronText,
+    FilePath,
+    Patterns,
+    Period,
+    Seconds,
+    SelectorText,
+    WebUrl,
+    ZoneName,
+    beside_config,
+    checked_by,
+    listed,
+)
+from harvester.errors import InputError
+from harvester.selectors import compile_selectors
+
+
+class Settings(BaseModel):
+    """A group of settings that refuses unknown keys. A key left blank keeps its default."""
+
+    model_config = ConfigDict(frozen=True, hide_input_in_errors=True, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys_only(cls, data: Any) -> Any:
+        data = cls._spelt_out(data)
+        if not isinstance(data, Mapping):
+            return data
+        for key in data:
+            if key not in cls.model_fields:
+                raise UnknownKeyError(str(key), cls.model_fields)
+        return {key: value for key, value in data.items() if value is not None}
+
+    @classmethod
+    def _spelt_out(cls, data: Any) -> Any:
+        """Expand the group's short form, if it has one."""
+        return data
+
+
+class Site(Settings):
+    """One home page, section, feed or sitemap, and how to read it."""
+
+    url: WebUrl
+    name: Annotated[str, Field(min_length=1, max_length=255)] | None = None
+    every: Period = 60.0
+    cron: CronText | None = None
+    links: SelectorText | None = None
+    include: Patterns = ()
+    exclude: Patterns = ()
+    depth: int = Field(1, ge=1, le=5)
+    selectors: Annotated[dict[str, str], checked_by(compile_selectors)] = {}
+    extractors: str | None = None
+    render: bool = False
+    timezone: ZoneName | None = None
+    max_age: Period | None = None
+    max_image_age: Seconds | None = None
+    fetch: Literal["content", "image", "nothing"] = "content"
+    backfill: int = Field(100, ge=0)
+    retries: int = Field(3, ge=0)
+    quiet_after: Period = 86400.0
+
+    @cached_property
+    def source(self) -> str:
+        """The name that the site's articles carry."""
+        return self.name or urlsplit(self.url).hostname or ""
+
+    @cached_property
+    def key(self) -> str:
+        """What the store knows the site by. It outlasts a change of any setting but `url`."""
+        return digest(without_secrets(self.url))
+
+    @classmethod
+    def _spelt_out(cls, data: Any) -> Any:
+        return {"url": data} if isinstance(data, str) else data
+
+    @field_validator("extractors")
+    @classmethod
+    def _importable(cls, path: str, info: ValidationInfo) -> str:
+        try:
+            load_extractors(path, beside_config(Path(), info))
+        except InputError as error:
+            raise ValueError(str(error)) from None
+        return path
+
+    @model_validator(mode="after")
+    def _one_schedule(self) -> Self:
+        if self.cron and "every" in self.model_fields_set:
+            raise ValueError("give either `every` or `cron`, not both")
+        return self
+
+
+class KafkaSettings(Settings):
+    """`options` are librdkafka's own properties, such as those for TLS and SASL."""
+
+    servers: Annotated[tuple[str, ...], BeforeValidator(listed)]
+    topic: str = Field(pattern=r"^[A-Za-z0-9._-]{1,249}$")
+    options: dict[str, str | int | bool] = Field({}, repr=False)
+
+
+class OutputSettings(Settings):
+    """One item of `outputs`."""
+
+    jsonl: FilePath | None = None
+    kafka: KafkaSettings | None = None
+    stdout: bool = False
+
+    @classmethod
+    def _spelt_out(cls, data: Any) -> Any:
+        if data in ("stdout", {"stdout": None}, {"stdout": {}}):
+            return {"stdout": True}
+        if isinstance(data, str) and data not in cls.model_fields:
+            raise ValueError(f"unknown output {data!r}: {suggest(data, cls.model_fields)}")
+        return {} if isinstance(data, str) else data
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if sum(map(bool, (self.jsonl, self.kafka, self.stdout))) != 1:
+            raise ValueError(
+                "each output is one list item: `- stdout`, `- jsonl: FILE` "
+                "or `- kafka: {servers: HOST:PORT, topic: NAME}`"
+            )
+        return self
+
+
+class MetricsSettings(Settings):
+    """An InfluxDB that takes line protocol at `/write`."""
+
+    url: WebUrl = Field(repr=False)
+    database: str = "harvester"
+    every: Period = 10.0
+    username: str | None = None
+    password: SecretStr | None = None
+
+
+class TelegramSettings(Settings):
+    """The bot's account, and the chats that it serves."""
+
+    token: SecretStr
+    chats: Annotated[tuple[int, ...], BeforeValidator(listed)] = ()
+    public: bool = False
+    api_url: WebUrl = "https://api.telegram.org"
+
+
+class Config(Settings):
+    """A poller's settings, from `Config.load(path)` or `Config.from_dict(data)`."""
+
+    sites: Annotated[tuple[Site, ...], BeforeValidator(listed)]
+    store: str = Field("sqlite:///harvester.db", validate_default=True, repr=False)
+    outputs: Annotated[tuple[OutputSettings, ...], BeforeValidator(listed)] = ()
+    delay: Seconds = 1.0
+    timeout: Period = 30.0
+    user_agent: str | None = None
+    proxy: SecretStr | None = None
+    workers: int | None = Field(None, ge=1)
+    metrics: MetricsSettings | None = None
+    watchlist: FilePath | None = None
+    telegram: TelegramSettings | None = None
+
+    _path: Path | None = PrivateAttr(None)
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        """Read a YAML file, or raise ConfigError. Its paths resolve against its folder."""
+        try:
+            file = ConfigFile(Path(path))
+        except InputError as error:
+            raise ConfigError(str(error)) from None
+        absolute = Path(path).absolute()
+        try:
+            config = cls.model_validate(file.data, context={"folder": absolute.parent})
+        except ValidationError as error:
+            raise refusal(error, file) from None
+        config._path = absolute
+        return config
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Self:
+        """Take the same keys as the file has, or raise ConfigError."""
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            raise refusal(error, None) from None
+
+    @property
+    def path(self) -> Path | None:
+        """The file that this was loaded from."""
+        return self._path
+
+    @field_validator("store")
+    @classmethod
+    def _complete_store(cls, text: str, info: ValidationInfo) -> str:
+        return store_url(text, beside_config(Path(), info))
+
+    @field_validator("sites")
+    @classmethod
+    def _each_site_once(cls, sites: tuple[Site, ...]) -> tuple[Site, ...]:
+        if not sites:
+            raise ValueError("list at least one site, as `- url: https://example.com/`")
+        seen = set()
+        for site in sites:
+            if site.key in seen:
+                raise ValueError(f"{without_secrets(site.url)} is listed twice")
+            seen.add(site.key)
+        return sites
+
+    @field_validator("outputs")
+    @classmethod
+    def _each_output_once(cls, outputs: tuple[OutputSettings, ...]) -> tuple[OutputSettings, ...]:
+        if any(output in outputs[:index] for index, output in enumerate(outputs)):
+            raise ValueError("an output is listed twice")
+        return outputs

@@ -1,0 +1,132 @@
+"""Reading the YAML file, and saying where in it a mistake is."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import yaml
+from pydantic import ValidationError
+
+from harvester.batch.textfiles import read_text
+from harvester.errors import InputError
+
+Place = tuple[str | int, ...]
+
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+_NOTHING = ("", "~", "null")
+_MAX_PROBLEMS = 10
+
+
+class ConfigError(InputError):
+    """The config has an unknown key or a bad value."""
+
+
+class UnknownKeyError(ValueError):
+    """Raised by validators, so that the report can point at the key itself."""
+
+    def __init__(self, key: str, known: Iterable[str]) -> None:
+        super().__init__(f"unknown key {key!r}: {suggest(key, known)}")
+        self.key = key
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """Name the likeliest of the known words, or all of them."""
+    choices = list(known)
+    close = get_close_matches(word.lower(), choices, n=1)
+    return f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(choices)}"
+
+
+class ConfigFile:
+    """A YAML file's data, with `${NAME}` filled from the environment.
+
+    Every scalar stays a string until its setting says what it is, so a site named `no`
+    or `2024` keeps its name.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._lines: dict[Place, int] = {}
+        try:
+            # The pure-Python loader: its messages quote the character that it could not take.
+            root = yaml.compose(read_text(path), yaml.BaseLoader)
+            self.data = {} if root is None else self._value(root, ())
+        except yaml.MarkedYAMLError as error:
+            line = error.problem_mark.line + 1 if error.problem_mark else 1
+            raise ConfigError(
+                f"{path}:{line}: not valid YAML: {error.problem}. Indent with spaces, and quote "
+                "a value that holds ': ' or starts with one of * & [ { @ %"
+            ) from None
+        except (yaml.YAMLError, RecursionError) as error:
+            raise ConfigError(f"{path}: not valid YAML: {error}") from None
+
+    def locate(self, place: Place) -> str:
+        """Return `file:line` for a place, or for the nearest one around it."""
+        while place and place not in self._lines:
+            place = place[:-1]
+        return f"{self._path}:{self._lines.get(place, 1)}"
+
+    def _value(self, node: yaml.Node, place: Place) -> Any:
+        self._lines.setdefault(place, node.start_mark.line + 1)
+        if isinstance(node, yaml.MappingNode):
+            return self._mapping(node, place)
+        if isinstance(node, yaml.SequenceNode):
+            items = (self._value(item, (*place, index)) for index, item in enumerate(node.value))
+            return [item for item in items if item is not None]
+        assert isinstance(node, yaml.ScalarNode)
+        if node.style is None and node.value in _NOTHING:
+            return None
+        return _VARIABLE.sub(lambda match: self._variable(match, place), node.value)
+
+    def _mapping(self, node: yaml.MappingNode, place: Place) -> dict[str, Any]:
+        values: dict[str, Any] = {}
+        for key_node, value_node in node.value:
+            key = str(key_node.value)
+            self._lines[*place, key] = key_node.start_mark.line + 1
+            if key in values:
+                raise ConfigError(f"{self.locate((*place, key))}: {key!r} is given twice")
+            values[key] = self._value(value_node, (*place, key))
+        if isinstance(values.get("<<"), dict):
+            values = values.pop("<<") | values
+        return values
+
+    def _variable(self, match: re.Match[str], place: Place) -> str:
+        value = os.environ.get(match[1])
+        if value is None:
+            raise ConfigError(
+                f"{self.locate(place)}: the environment variable {match[1]} is not set"
+            )
+        is_url_password = match.string.startswith("@", match.end())
+        return quote(value, safe="") if is_url_password else value
+
+
+def refusal(error: ValidationError, file: ConfigFile | None) -> ConfigError:
+    """Word pydantic's findings for a person. Values are left out, as some are secrets."""
+    lines = []
+    for place, problem in _problems(error):
+        name = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in place)
+        parts = (file and file.locate(place), name.lstrip("."), problem)
+        lines.append(": ".join(filter(None, parts)))
+    return ConfigError("\n".join(lines[:_MAX_PROBLEMS]))
+
+
+def _problems(error: ValidationError) -> Iterator[tuple[Place, str]]:
+    for detail in error.errors():
+        place, cause = detail["loc"], detail.get("ctx", {}).get("error")
+        if isinstance(cause, UnknownKeyError):
+            yield (*place, cause.key), str(cause)
+        elif cause is not None:
+            yield place, str(cause)
+        elif detail["type"] == "missing":
+            yield place, "this key is required"
+        elif detail["type"] in ("model_type", "dict_type"):
+            yield place, "expected `key: value` lines"
+        elif detail["type"] == "bool_parsing":
+            yield place, "write true or false"
+        else:
+            yield place, detail["msg"].replace("Input should", "should")

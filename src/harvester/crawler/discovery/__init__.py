@@ -1,0 +1,1 @@
+"""Finding article links in feeds, sitemaps and index pages."""

@@ -1,0 +1,30 @@
+"""Where new articles go."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from harvester.crawler.records import Record
+
+
+class Output(ABC):
+    """A consumer of new articles, for `Poller(config, outputs=[...])`.
+
+    The store owes each new article to each output, by `name`, until `send` has returned
+    for it. If `send` raises, or the process dies in it, the same records come again.
+    """
+
+    name: str
+    batch_size = 100
+
+    @abstractmethod
+    async def send(self, records: Sequence[Record]) -> None:
+        """Deliver records, oldest first, and return once they are safe."""
+
+    async def already_sent(self, ids: Sequence[str]) -> Sequence[str]:
+        """Say which owed articles did arrive. Asked at the start and after a failure."""
+        return ()
+
+    async def close(self) -> None:  # noqa: B027 (optional)
+        """Release what the output holds, once the poller has stopped."""

@@ -1,0 +1,25 @@
+"""A site's own extractors, named by import path."""
+
+from __future__ import annotations
+
+import pkgutil
+import sys
+from pathlib import Path
+
+import harvester
+from harvester.errors import InputError
+
+
+def load_extractors(path: str, folder: Path | None) -> harvester.Extractors:
+    """Import `module:name`, looking among installed packages and then in `folder`."""
+    if folder and str(folder) not in sys.path:
+        sys.path.append(str(folder))
+    try:
+        found = pkgutil.resolve_name(path)
+    except Exception as error:
+        raise InputError(
+            f"cannot import {path!r} ({error}): write it like my_module:my_extractors"
+        ) from error
+    if not isinstance(found, harvester.Extractors):
+        raise InputError(f"{path!r} is a {type(found).__name__}, not a harvester.Extractors")
+    return found

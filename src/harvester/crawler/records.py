@@ -1,0 +1,50 @@
+"""A stored article, as outputs and Python callers get it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from harvester.article import FIELDS, Article
+
+RECORD_FIELDS = ("id", "source", "fetched_at", *FIELDS, "companies")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    """A stored article in plain values. `fields` is its `Article.to_dict()`.
+
+    `first_round` says that it was already on its site when polling began, and `raw` is
+    its page's HTML if no body could be extracted.
+    """
+
+    id: str
+    source: str
+    fetched_at: datetime
+    fields: Mapping[str, Any]
+    companies: tuple[str, ...] = ()
+    first_round: bool = False
+    raw: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return what a JSON Lines output writes."""
+        return {
+            "id": self.id,
+            "source": self.source,
+            "fetched_at": self.fetched_at.isoformat(),
+            **self.fields,
+            "companies": list(self.companies),
+        }
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """A new article, as `async for delivery in Poller(config)` yields it."""
+
+    id: str
+    source: str
+    fetched_at: datetime
+    article: Article
+    companies: tuple[str, ...] = ()

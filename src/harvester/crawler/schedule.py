@@ -1,0 +1,59 @@
+"""When a site is next polled, and when a failed request is next tried."""
+
+from __future__ import annotations
+
+import re
+from datetime import datetime, tzinfo
+
+from croniter import CroniterError, croniter
+
+MAX_SITE_BACKOFF = 300.0
+MAX_PAGE_BACKOFF = 3600.0
+_FIRST_RETRY = 3.0
+
+# A weekday number, as opposed to the count after `/` or `#`.
+_WEEKDAY = re.compile(r"(?<![/#\d])\d+")
+
+
+class Cron:
+    """Five classic fields, or Quartz's six or seven: seconds first, and Sunday is 1."""
+
+    def __init__(self, expression: str) -> None:
+        fields = expression.split()
+        if len(fields) in (6, 7):
+            fields[5] = _classic_weekdays(fields[5])
+        self._expression = " ".join(fields).replace("?", "*")
+        try:
+            self.next_after(datetime.now().timestamp(), None)
+        except (CroniterError, ValueError):
+            raise ValueError(
+                f"{expression!r} is not a cron expression with a future date: "
+                "write five fields such as '*/5 * * * *', or Quartz's '0 0/5 * * * ?'"
+            ) from None
+
+    def next_after(self, moment: float, zone: tzinfo | None) -> float:
+        """Return the next Unix time, reading the fields in `zone` or else in local time."""
+        start = datetime.fromtimestamp(moment, zone)
+        times = croniter(self._expression, start, second_at_beginning=True)
+        return times.get_next(datetime).timestamp()
+
+
+def _classic_weekdays(field: str) -> str:
+    def shift(match: re.Match[str]) -> str:
+        if not 1 <= int(match[0]) <= 7:
+            raise ValueError("with six or seven fields, weekdays go from 1 (Sunday) to 7")
+        return str(int(match[0]) - 1)
+
+    if field.upper() == "L":
+        return "6"
+    return re.sub(r"(\d)L", r"L\1", _WEEKDAY.sub(shift, field))
+
+
+def site_backoff(every: float, failures: int) -> float:
+    """Return the seconds until a listing is read again after so many failures in a row."""
+    return min(every * 2.0 ** min(failures - 1, 20), MAX_SITE_BACKOFF)
+
+
+def page_backoff(every: float, attempts: int) -> float:
+    """Return the seconds until an article's page is tried again: 3, 9, 27 and so on."""
+    return min(min(every, _FIRST_RETRY) * 3.0 ** min(attempts - 1, 20), MAX_PAGE_BACKOFF)

@@ -1,0 +1,139 @@
+"""Connecting to the store and bringing its schema up to date."""
+
+from __future__ import annotations
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import sqlalchemy as sa
+from alembic import command
+from alembic.config import Config as AlembicConfig
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from filelock import FileLock
+from sqlalchemy.exc import ArgumentError, SQLAlchemyError
+
+from harvester.crawler.locks import lock_file
+from harvester.errors import HarvesterError, needs_extra
+
+_MIGRATIONS = Path(__file__).with_name("migrations")
+_DRIVERS = {
+    "sqlite": "sqlite",
+    "mariadb": "mysql+pymysql",
+    "mysql": "mysql+pymysql",
+    "postgresql": "postgresql+psycopg",
+    "postgres": "postgresql+psycopg",
+}
+_ALEMBIC_IN_USE = threading.Lock()  # Alembic keeps its state in module globals
+
+
+class StoreError(HarvesterError):
+    """The store cannot be reached, read or written."""
+
+
+def store_url(text: str, folder: Path) -> str:
+    """Complete a store's URL with its driver or its file's folder, or raise ValueError."""
+    try:
+        url = sa.make_url(text)
+        url = url.set(drivername=_DRIVERS[url.drivername.partition("+")[0]])
+    except (ArgumentError, KeyError, ValueError):
+        url = None
+    if url is None or url.database in (None, "", ":memory:"):
+        raise ValueError(
+            "write sqlite:///FILE, mariadb://USER:PASSWORD@HOST/DATABASE "
+            "or postgresql://USER:PASSWORD@HOST/DATABASE"
+        )
+    if url.drivername == "sqlite":
+        url = url.set(database=str(folder / Path(url.database or "").expanduser()))
+    return url.render_as_string(hide_password=False)
+
+
+def open_store(url: str) -> sa.Engine:
+    """Return an engine on `Config.store` with the crawler's tables ready. Dispose of it."""
+    engine = _engine(sa.make_url(url))
+    try:
+        migrate(engine, _MIGRATIONS / "versions", "alembic_version")
+    except BaseException:
+        engine.dispose()
+        raise
+    return engine
+
+
+@contextmanager
+def transaction(engine: sa.Engine) -> Iterator[sa.Connection]:
+    """Like `engine.begin()`, but fail with a StoreError that shows no data or password."""
+    try:
+        with engine.begin() as connection:
+            yield connection
+    except SQLAlchemyError as error:
+        cause = " ".join(str(getattr(error, "orig", None) or error).split())
+        name = engine.url.database if engine.name == "sqlite" else engine.url.set(query={})
+        raise StoreError(f"the store {name} failed: {cause}") from error
+
+
+def migrate(engine: sa.Engine, versions: Path, version_table: str) -> None:
+    """Apply the Alembic revisions in the folder `versions`, refusing a newer schema."""
+    config = AlembicConfig()
+    config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+    config.set_main_option("path_separator", "newline")
+    config.set_main_option("version_locations", str(versions).replace("%", "%%"))
+    known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
+    with _ALEMBIC_IN_USE, _sole_migrator(engine) as connection:
+        context = MigrationContext.configure(connection, opts={"version_table": version_table})
+        current = context.get_current_revision()
+        if current is not None and current not in known:
+            raise StoreError(
+                f"the store has schema version {current}, which is newer than this release "
+                f"knows ({known[0]}): upgrade harvester"
+            )
+        if current != known[0]:
+            if engine.name == "sqlite":
+                connection.exec_driver_sql("BEGIN IMMEDIATE")  # or each CREATE commits alone
+            config.attributes.update(connection=connection, version_table=version_table)
+            command.upgrade(config, "head")
+
+
+@contextmanager
+def _sole_migrator(engine: sa.Engine) -> Iterator[sa.Connection]:
+    """Keep out other processes that start at the same moment."""
+    if engine.name == "sqlite":
+        with FileLock(lock_file("schema", str(engine.url))), transaction(engine) as connection:
+            connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+            yield connection
+    elif engine.name == "postgresql":
+        with transaction(engine) as connection:
+            connection.exec_driver_sql("SELECT pg_advisory_xact_lock(hashtext('harvester'))")
+            yield connection
+    else:
+        # The lock belongs to a connection of its own, so that it outlasts the other's commit.
+        with transaction(engine) as guard:
+            guard.exec_driver_sql("SELECT GET_LOCK('harvester', 3600)")
+            try:
+                with transaction(engine) as connection:
+                    yield connection
+            finally:
+                guard.exec_driver_sql("SELECT RELEASE_LOCK('harvester')")
+
+
+def _engine(url: sa.URL) -> sa.Engine:
+    if url.drivername == "sqlite":
+        Path(url.database or "").parent.mkdir(parents=True, exist_ok=True)
+        engine = sa.create_engine(url, connect_args={"timeout": 30}, hide_parameters=True)
+        sa.event.listen(engine, "connect", _tune_sqlite)
+        return engine
+    with needs_extra("mariadb" if url.get_backend_name() == "mysql" else "postgresql"):
+        return sa.create_engine(
+            url,
+            pool_pre_ping=True,
+            isolation_level="READ COMMITTED",
+            hide_parameters=True,
+            connect_args={"connect_timeout": 10},
+        )
+
+
+def _tune_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    # With a write-ahead log this survives any crash of the process, without a flush per commit.
+    connection.execute("PRAGMA synchronous=NORMAL")

@@ -1,0 +1,104 @@
+"""The current schema. A change here needs a new file in migrations/versions."""
+
+from __future__ import annotations
+
+import sqlalchemy as sa
+
+from harvester.crawler.store.types import TABLE_OPTIONS, Hash, Instant, LongText, Serial
+
+metadata = sa.MetaData()
+
+sites = sa.Table(
+    "sites",
+    metadata,
+    sa.Column("id", Hash, primary_key=True),
+    sa.Column("url", LongText, nullable=False),
+    # JSON: the site's feeds and pages with their validators. NULL until its first round.
+    sa.Column("state", LongText),
+    sa.Column("first_success", Instant),
+    sa.Column("last_success", Instant),
+    sa.Column("last_error", LongText),
+    sa.Column("last_error_at", Instant),
+    sa.Column("failures", sa.Integer, nullable=False, default=0),
+    sa.Column("textless", sa.Integer, nullable=False, default=0),
+    **TABLE_OPTIONS,
+)
+
+# Every link that a site has listed, and what became of it.
+links = sa.Table(
+    "links",
+    metadata,
+    sa.Column("id", Hash, primary_key=True),
+    sa.Column("site", Hash, primary_key=True),
+    sa.Column("state", sa.String(16), nullable=False),
+    sa.Column("from_feed", sa.Boolean, nullable=False),
+    sa.Column("first_round", sa.Boolean, nullable=False),
+    sa.Column("position", sa.Integer, nullable=False),
+    sa.Column("attempts", sa.Integer, nullable=False),
+    sa.Column("found_at", Instant, nullable=False),
+    sa.Column("retry_at", Instant),
+    sa.Column("url", LongText, nullable=False),
+    sa.Column("reason", LongText),
+    # JSON: what the listing said about the link, kept while it is pending.
+    sa.Column("entry", LongText),
+    sa.Index("links_by_site", "site", "state"),
+    **TABLE_OPTIONS,
+)
+
+# The long columns come last, so that SQLite reads the others without paging through them.
+articles = sa.Table(
+    "articles",
+    metadata,
+    sa.Column("seq", Serial, primary_key=True),
+    sa.Column("id", Hash, nullable=False),
+    sa.Column("url_key", Hash, nullable=False),
+    sa.Column("content_key", Hash),
+    sa.Column("site", Hash, nullable=False),
+    sa.Column("source", sa.String(255), nullable=False),
+    sa.Column("first_round", sa.Boolean, nullable=False, default=False),
+    sa.Column("fetched_at", Instant, nullable=False),
+    sa.Column("stored_at", Instant, nullable=False),
+    sa.Column("published", sa.Date),
+    sa.Column("url", LongText),
+    sa.Column("title", LongText),
+    sa.Column("summary", LongText),
+    sa.Column("text", LongText, nullable=False),
+    sa.Index("articles_by_id", "id", unique=True),
+    sa.Index("articles_by_url", "url_key", unique=True),
+    sa.Index("articles_by_content", "content_key", unique=True),
+    sa.Index("articles_by_site", "site", "stored_at"),
+    **TABLE_OPTIONS,
+)
+
+# Apart from `articles`, so that a search of the text does not read its markup as well.
+article_details = sa.Table(
+    "article_details",
+    metadata,
+    sa.Column("article", Serial, sa.ForeignKey("articles.seq"), primary_key=True),
+    # JSON: the rest of Article.to_dict(), where times keep the publisher's offset.
+    sa.Column("fields", LongText, nullable=False),
+    sa.Column("raw", LongText),
+    **TABLE_OPTIONS,
+)
+
+article_companies = sa.Table(
+    "article_companies",
+    metadata,
+    sa.Column("article", Serial, sa.ForeignKey("articles.seq"), primary_key=True),
+    sa.Column("position", sa.Integer, primary_key=True),
+    sa.Column("company", sa.String(500), nullable=False),
+    sa.Index("companies_by_name", "company", "article"),
+    **TABLE_OPTIONS,
+)
+
+# One row for each article that an output is still owed, written with the article itself.
+outbox = sa.Table(
+    "outbox",
+    metadata,
+    sa.Column("output", sa.String(255), primary_key=True),
+    sa.Column("article", Serial, sa.ForeignKey("articles.seq"), primary_key=True),
+    sa.Column("site", Hash, nullable=False),
+    sa.Column("poller", Hash, nullable=False),
+    sa.Index("outbox_by_poller", "poller", "output", "article"),
+    **TABLE_OPTIONS,
+)

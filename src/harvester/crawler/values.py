@@ -1,0 +1,102 @@
+"""The kinds of value that settings take, each with its check."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from ada_url import URL
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
+
+from harvester.crawler.schedule import Cron
+from harvester.errors import HarvesterError
+from harvester.page import resolve_timezone
+from harvester.selectors import Selector
+
+T = TypeVar("T")
+
+_UNITS = {
+    name: seconds
+    for seconds, names in {
+        0.001: "ms",
+        1: "s sec secs second seconds",
+        60: "m min mins minute minutes",
+        3600: "h hr hrs hour hours",
+        86400: "d day days",
+        604800: "w week weeks",
+    }.items()
+    for name in names.split()
+}
+_AMOUNT = re.compile(rf"(\d+(?:\.\d+)?) *({'|'.join(_UNITS)})(?![a-z]) *")
+_CENTURY = 100 * 365 * 86400
+
+
+def seconds(value: object) -> float:
+    """Read a duration: `90s`, `1h30m`, `2 days`, a number of seconds or a timedelta."""
+    if isinstance(value, timedelta):
+        value = value.total_seconds()
+    text = str(value).strip().lower()
+    if re.fullmatch(r"\d+(\.\d+)?", text):
+        total = float(text)
+    elif text and not _AMOUNT.sub("", text):
+        total = sum(float(number) * _UNITS[unit] for number, unit in _AMOUNT.findall(text))
+    else:
+        raise ValueError(f"{value!r} is not a duration: write it like 500ms, 10s, 5m, 2h or 7d")
+    return min(total, _CENTURY)
+
+
+def checked_by(check: Callable[[T], object]) -> AfterValidator:
+    """Keep a value as it is, provided that `check` accepts it."""
+
+    def validate(value: T) -> T:
+        try:
+            check(value)
+        except HarvesterError as error:
+            raise ValueError(str(error)) from None
+        return value
+
+    return AfterValidator(validate)
+
+
+def listed(value: Any) -> Any:
+    """Let one value stand for a list of one."""
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def beside_config(path: Path, info: ValidationInfo) -> Path:
+    """Resolve a path against the folder of the config file."""
+    folder: Path = (info.context or {}).get("folder") or Path.cwd()
+    return folder / path.expanduser()
+
+
+def _web_url(text: str) -> str:
+    if not re.match(r"https?://", text, re.IGNORECASE):
+        raise ValueError("write the whole URL, starting with https:// or http://")
+    try:
+        return URL(text).href
+    except ValueError:
+        raise ValueError("this is not a valid URL") from None
+
+
+def _check_pattern(pattern: str) -> None:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(
+            f"{pattern!r} is not a regular expression ({error}): write .* for any text"
+        ) from None
+
+
+Seconds = Annotated[float, BeforeValidator(seconds)]
+Period = Annotated[Seconds, Field(gt=0)]
+WebUrl = Annotated[str, AfterValidator(_web_url)]
+FilePath = Annotated[Path, AfterValidator(beside_config)]
+CronText = Annotated[str, checked_by(Cron)]
+SelectorText = Annotated[str, checked_by(Selector)]
+ZoneName = Annotated[str, checked_by(resolve_timezone)]
+Patterns = Annotated[
+    tuple[Annotated[str, checked_by(_check_pattern)], ...], BeforeValidator(listed)
+]
