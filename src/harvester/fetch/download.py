@@ -1,0 +1,235 @@
+"""The download policy: redirects, credentials, retries, the deadline and the size cap."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import random
+import re
+import ssl
+import time
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from email.utils import mktime_tz, parsedate_tz
+from typing import Protocol
+
+import httpx
+
+from harvester.fetch import redirects
+from harvester.fetch.addresses import Scope
+from harvester.fetch.body import ACCEPT_ENCODING, read_body
+from harvester.fetch.errors import (
+    FetchError,
+    FetchTimeoutError,
+    HTTPStatusError,
+    InvalidURLError,
+    NetworkError,
+    NotHTMLResponseError,
+    RedirectError,
+)
+from harvester.fetch.response import Response
+from harvester.fetch.settings import Settings
+from harvester.fetch.urls import Url
+
+MAX_REDIRECTS = 10
+_FIRST_RETRY_SECONDS = 0.5
+# Any other header of the caller's may be a credential, and stays with the caller's host.
+_HARMLESS_HEADER = re.compile(
+    r"user-agent|accept(-.+)?|from|dnt|cache-control|pragma|if-none-match|if-modified-since"
+)
+# Vague types such as text/plain are left out: servers put them on web pages too.
+_NEVER_A_PAGE = re.compile(
+    r"\s*((image|audio|video|font)/|application/(pdf|zip|msword|vnd\.(ms-|openxml)|(\w+\+)?json))",
+    re.IGNORECASE,
+)
+
+
+class Sender(Protocol):
+    def send(
+        self, request: httpx.Request, url: Url, scope: Scope
+    ) -> AbstractAsyncContextManager[httpx.Response]: ...
+
+    async def aclose(self) -> None: ...
+
+
+class Gate(Protocol):
+    """Has a say in every request of a download, redirects and retries included."""
+
+    async def admit(self, url: Url, origin: Url | None) -> None:
+        """Return when `url` may be requested, or raise. The deadline does not run meanwhile."""
+
+    def hold(self, url: Url, seconds: float) -> None:
+        """The URL's host asked for a pause."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, repr=False)
+class Request:
+    url: Url
+    scope: Scope
+    max_bytes: int
+    headers: Mapping[str, str] = field(default_factory=dict)
+    html_only: bool = False
+    gate: Gate | None = None
+    # The rest is for what a rendered page asks for.
+    method: str = "GET"
+    content: bytes | None = None
+    page_headers: Mapping[str, str] = field(default_factory=dict)
+    for_page: bool = False  # The page gets the reply as it is, whatever its status.
+
+
+class Download:
+    """One URL, followed to its content."""
+
+    def __init__(self, settings: Settings, sender: Sender, sockets: asyncio.Semaphore) -> None:
+        self._settings = settings
+        self._sender = sender
+        self._sockets = sockets
+        self._retries_used = 0
+        self.seconds_left = settings.timeout
+        self.cookies = httpx.Cookies()  # Some sites redirect until their cookie comes back.
+
+    async def run(self, request: Request) -> Response:
+        asked = str(request.url)
+        try:
+            for _ in range(MAX_REDIRECTS + 1):
+                outcome = await self._retrying(request)
+                if isinstance(outcome, Response):
+                    return outcome
+                request = outcome
+        except FetchError as error:
+            if error.url != asked:
+                error.args = (f"{error} (redirected from {asked})",)
+            raise
+        raise RedirectError(asked, f"more than {MAX_REDIRECTS} redirects")
+
+    async def _retrying(self, request: Request) -> Response | Request:
+        url, home = request.url, request.scope.home
+        while True:
+            if request.gate:
+                await request.gate.admit(url, None if url is home else home)
+            try:
+                async with self._sockets, self._deadline(url):
+                    return await self._exchange(request)
+            except FetchError as error:
+                pause = None if request.for_page else self._pause_before_retry(error)
+                if pause is None:
+                    raise
+                if request.gate and error.retry_after:
+                    request.gate.hold(url, pause)
+            self._retries_used += 1
+            self.seconds_left -= pause
+            await asyncio.sleep(pause)
+
+    def _pause_before_retry(self, error: FetchError) -> float | None:
+        if not error.transient or self._retries_used >= self._settings.retries:
+            return None
+        pause = error.retry_after
+        if pause is None:
+            pause = _FIRST_RETRY_SECONDS * 2**self._retries_used * random.uniform(0.75, 1.25)
+        return pause if pause < self.seconds_left else None
+
+    @asynccontextmanager
+    async def _deadline(self, url: Url) -> AsyncIterator[None]:
+        """Spend from the download's time, and turn the network's errors into ours."""
+        started = time.monotonic()
+        try:
+            async with asyncio.timeout(self.seconds_left):
+                yield
+        except TimeoutError:
+            reason = f"timed out after {self._settings.timeout:g} s"
+            raise FetchTimeoutError(str(url), reason) from None
+        except httpx.TimeoutException as error:
+            raise FetchTimeoutError(str(url), f"timed out ({type(error).__name__})") from error
+        except httpx.InvalidURL as error:
+            raise InvalidURLError(str(url), str(error)) from None
+        except (httpx.HTTPError, OSError) as error:
+            raise _network_error(url, error) from error
+        finally:
+            self.seconds_left -= time.monotonic() - started
+
+    async def _exchange(self, request: Request) -> Response | Request:
+        """Make one request. The outcome is the content, or the request to make next."""
+        url = request.url
+        outgoing = self._build(request)
+        async with self._sender.send(outgoing, url, request.scope) as reply:
+            if "set-cookie" in reply.headers:
+                reply.request = outgoing
+                self.cookies.extract_cookies(reply)
+            if target := redirects.location(reply, url):
+                if reply.status_code in (307, 308):
+                    return replace(request, url=target)
+                return replace(request, url=target, method="GET", content=None)
+            if not request.for_page:
+                _check(reply, request, outgoing)
+            response = Response(
+                url=str(url),
+                status=reply.status_code,
+                headers=reply.headers,
+                content=await read_body(reply, str(url), request.max_bytes),
+                fetched_at=datetime.now(UTC),
+            )
+        target = None if request.for_page else redirects.refresh_target(response, url)
+        return replace(request, url=target) if target else response
+
+    def _build(self, request: Request) -> httpx.Request:
+        url, home = request.url, request.scope.home
+        headers = {**self._settings.headers, **request.headers}
+        authorization = url.authorization
+        if home.shares_credentials_with(url):
+            authorization = authorization or home.authorization
+        else:
+            headers = {k: v for k, v in headers.items() if _HARMLESS_HEADER.fullmatch(k)}
+        if authorization:
+            headers["authorization"] = authorization
+        headers |= {**request.page_headers, "accept-encoding": ACCEPT_ENCODING}
+        given_cookies = headers.pop("cookie", None)
+        outgoing = httpx.Request(
+            request.method,
+            url.resource,
+            headers=httpx.Headers(headers, encoding="utf-8"),
+            content=request.content,
+            cookies=self.cookies,
+        )
+        if given_cookies:
+            cookies = (given_cookies, outgoing.headers.get("cookie"))
+            outgoing.headers["cookie"] = "; ".join(filter(None, cookies))
+        return outgoing
+
+
+def _check(reply: httpx.Response, request: Request, outgoing: httpx.Request) -> None:
+    """Refuse, before its content is read, a reply that is not what was asked for."""
+    if reply.status_code == 304 and any(name.startswith("if-") for name in outgoing.headers):
+        return
+    if not reply.is_success:
+        raise HTTPStatusError(str(request.url), reply.status_code, _retry_after(reply.headers))
+    content_type = reply.headers.get("content-type", "")
+    if request.html_only and _NEVER_A_PAGE.match(content_type):
+        raise NotHTMLResponseError(str(request.url), f"not a web page but {content_type}")
+
+
+def _retry_after(headers: httpx.Headers) -> float | None:
+    value = headers.get("retry-after", "").strip()
+    if re.fullmatch(r"\d{1,9}(\.\d+)?", value):
+        return float(value)
+    try:
+        when = parsedate_tz(value)
+        return max(0.0, mktime_tz(when) - time.time()) if when else None
+    except (ValueError, OverflowError):
+        return None
+
+
+def _network_error(url: Url, error: Exception) -> NetworkError:
+    """Name the deepest cause: httpx's own message is often empty or vague."""
+    reason = str(error) or type(error).__name__
+    cause: BaseException | None = error
+    while cause:
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            refused = NetworkError(str(url), f"bad TLS certificate: {cause.verify_message}")
+            refused.transient = False
+            return refused
+        if isinstance(cause, ConnectionError) and cause.errno:
+            reason = os.strerror(cause.errno).lower()
+        cause = cause.__cause__ or cause.__context__
+    return NetworkError(str(url), reason)

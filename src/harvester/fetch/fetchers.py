@@ -1,0 +1,206 @@
+"""`AsyncFetcher` and its blocking twin. Both run the one policy in `download`."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import ssl
+import threading
+import weakref
+from collections.abc import Mapping
+from concurrent.futures import Future
+from typing import Self
+
+from harvester.errors import InputError
+from harvester.fetch.dns import Resolver, system_resolver
+from harvester.fetch.download import Gate
+from harvester.fetch.response import Response
+from harvester.fetch.session import Session
+from harvester.fetch.settings import Client, Settings, Transport, choose_proxies, standing_headers
+from harvester.fetch.urls import Url
+from harvester.parsing import MAX_BYTES
+
+
+class _Configured:
+    def __init__(
+        self,
+        *,
+        user_agent: str | None = None,
+        headers: Mapping[str, str] | None = None,
+        timeout: float = 30,
+        max_bytes: int = MAX_BYTES,
+        retries: int = 2,
+        public_only: bool = False,
+        proxy: str | bool | None = None,
+        ssl_context: ssl.SSLContext | None = None,
+        client: Client | None = None,
+        transport: Transport | None = None,
+        resolver: Resolver = system_resolver,
+        browser: str | os.PathLike[str] | None = None,
+    ) -> None:
+        """
+        Args:
+            user_agent: Names you to sites, and picks your rules in their robots.txt.
+            headers: Sent with every request; those that may be credentials, to your own host only.
+            timeout: Seconds for a whole download, with its redirects and retries.
+            max_bytes: The size cap, counted after decompression.
+            retries: Further tries after a network error, a 429 or a passing 5xx.
+            public_only: Refuse every private address, even in the URL that you name.
+            proxy: A proxy's URL. By default the environment's; `False` for none.
+            ssl_context: For your own certificate authority or client certificate.
+            client: Your own httpx client. It is left open.
+            transport: Your own httpx transport. It is left open.
+            resolver: A blocking function from a host name to its IP addresses.
+            browser: The Chromium to render with. By default the one on PATH, or Playwright's.
+        """
+        if client and transport:
+            raise InputError("pass a client or a transport, not both")
+        sender = client or transport
+        proxies, no_proxy = choose_proxies(False if sender and proxy is None else proxy)
+        self._settings = Settings(
+            headers=standing_headers(user_agent, headers, client),
+            timeout=timeout,
+            max_bytes=max_bytes,
+            retries=retries,
+            public_only=public_only,
+            proxies=proxies,
+            no_proxy=no_proxy,
+            ssl_context=ssl_context,
+            sender=sender,
+            resolver=resolver,
+            browser=os.fspath(browser) if browser else None,
+        )
+
+    @property
+    def user_agent(self) -> str:
+        return self._settings.headers["user-agent"]
+
+
+class AsyncFetcher(_Configured):
+    """Downloads URLs under asyncio. One serves any number of tasks and hosts."""
+
+    _session: Session | None = None
+
+    async def get(
+        self,
+        url: str | Url,
+        *,
+        origin: str | Url | None = None,
+        headers: Mapping[str, str] | None = None,
+        html_only: bool = False,
+        render: bool = False,
+        max_bytes: int | None = None,
+        gate: Gate | None = None,
+    ) -> Response:
+        """Download `url`, or raise a `FetchError`.
+
+        Args:
+            origin: Your own URL, if `url` came from a page, feed or sitemap reached from it.
+                It decides which private addresses are open and which host gets credentials.
+            headers: For this download alone. A 304 to a conditional request is a result.
+            html_only: Refuse a PDF, an image or the like without downloading it.
+            render: Give a web page as Chromium shows it once its scripts have run.
+            max_bytes: Another size cap for this download.
+            gate: Paces and vets each request; `PoliteFetcher` supplies it.
+        """
+        loop = asyncio.get_running_loop()
+        if self._session is None or self._session.loop is not loop:
+            self._session = Session(self._settings, loop)
+        return await self._session.get(
+            url,
+            origin=origin,
+            headers=headers,
+            html_only=html_only,
+            render=render,
+            max_bytes=max_bytes,
+            gate=gate,
+        )
+
+    async def aclose(self) -> None:
+        """Close idle connections and the browser."""
+        session, self._session = self._session, None
+        if session and session.loop is asyncio.get_running_loop():
+            await session.aclose()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exc_info: object) -> None:
+        await self.aclose()
+
+
+class Fetcher(_Configured):
+    """Downloads URLs, blocking. Safe to share between threads and to call from a notebook."""
+
+    _worker: _Worker | None = None
+
+    def get(
+        self,
+        url: str,
+        *,
+        origin: str | None = None,
+        headers: Mapping[str, str] | None = None,
+        html_only: bool = False,
+        render: bool = False,
+        max_bytes: int | None = None,
+    ) -> Response:
+        """Download `url`, or raise a `FetchError`. The options are those of `AsyncFetcher.get`."""
+        session = self._started().session
+        download = session.get(
+            url,
+            origin=origin,
+            headers=headers,
+            html_only=html_only,
+            render=render,
+            max_bytes=max_bytes,
+        )
+        future: Future[Response] = asyncio.run_coroutine_threadsafe(download, session.loop)
+        try:
+            return future.result()
+        finally:
+            future.cancel()  # After Ctrl-C.
+
+    def close(self) -> None:
+        """Close idle connections and the browser."""
+        worker, self._worker = self._worker, None
+        if worker:
+            worker.finalizer()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self.close()
+
+    def _started(self) -> _Worker:
+        with _starting:
+            # A forked child has its parent's sockets but not its thread.
+            if self._worker is None or self._worker.pid != os.getpid():
+                self._worker = _Worker(self, self._settings)
+            return self._worker
+
+
+_starting = threading.Lock()
+
+
+class _Worker:
+    """A thread with an event loop, which lasts until its fetcher is closed or dropped."""
+
+    def __init__(self, owner: Fetcher, settings: Settings) -> None:
+        self.pid = os.getpid()
+        self.session = Session(settings, asyncio.new_event_loop())
+        self._stopping = asyncio.Event()
+        self._thread = threading.Thread(target=self._run, name="harvester-fetch", daemon=True)
+        self._thread.start()
+        self.finalizer = weakref.finalize(owner, self._stop)
+
+    def _run(self) -> None:
+        with asyncio.Runner(loop_factory=lambda: self.session.loop) as runner:
+            runner.run(self._stopping.wait())
+            runner.run(self.session.aclose())
+
+    def _stop(self) -> None:
+        if self.pid == os.getpid():
+            self.session.loop.call_soon_threadsafe(self._stopping.set)
+            if threading.current_thread() is not self._thread:
+                self._thread.join()

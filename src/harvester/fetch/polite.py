@@ -1,0 +1,182 @@
+"""Good manners for code that asks many things of one site: robots.txt and a per-host delay."""
+
+from __future__ import annotations
+
+import asyncio
+import math
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from protego import Protego
+
+from harvester.errors import InputError
+from harvester.fetch.errors import (
+    AddressError,
+    FetchError,
+    HTTPStatusError,
+    RedirectError,
+    RobotsError,
+    RobotsUnreachableError,
+)
+from harvester.fetch.fetchers import AsyncFetcher
+from harvester.fetch.response import Response
+from harvester.fetch.urls import Url
+
+T = TypeVar("T")
+
+_ROBOTS_PATH = "/robots.txt"
+_ROBOTS_SECONDS = 24 * 3600
+_ROBOTS_PARSED_BYTES = 500 * 1024
+_ROBOTS_MAX_BYTES = 16 * 1024 * 1024
+_MAX_WAIT_SECONDS = 300
+_MAX_HOSTS = 10_000
+
+
+class PoliteFetcher:
+    """Downloads through `fetcher`, obeying robots.txt and spacing out the requests to each host.
+
+    Redirects and retries count as requests. Callers wait their turn in order of arrival, and no
+    host waits for another. Use it on one event loop; closing `fetcher` is up to its owner.
+    """
+
+    def __init__(self, fetcher: AsyncFetcher, *, delay: float = 1.0, robots: bool = True) -> None:
+        if not 0 <= delay < math.inf:
+            raise InputError(f"delay must be 0 or more seconds, not {delay!r}")
+        self._fetcher = fetcher
+        self._pacer = _Pacer(delay)
+        self._gate = _Robots(fetcher, self._pacer) if robots else self._pacer
+
+    async def get(
+        self,
+        url: str,
+        *,
+        origin: str | None = None,
+        headers: Mapping[str, str] | None = None,
+        html_only: bool = False,
+        render: bool = False,
+        max_bytes: int | None = None,
+    ) -> Response:
+        """As `AsyncFetcher.get`; may also raise `RobotsError` or `RobotsUnreachableError`."""
+        return await self._fetcher.get(
+            url,
+            origin=origin,
+            headers=headers,
+            html_only=html_only,
+            render=render,
+            max_bytes=max_bytes,
+            gate=self._gate,
+        )
+
+    async def sitemaps(self, url: str, *, origin: str | None = None) -> list[str]:
+        """The sitemaps that the robots.txt of the URL's site lists."""
+        robots = self._gate
+        if not isinstance(robots, _Robots):
+            robots = _Robots(self._fetcher, self._pacer)
+        rules = await robots.rules(Url.parse(url), Url.parse(origin) if origin else None)
+        return list(rules.sitemaps)
+
+
+@dataclass(slots=True)
+class _Host:
+    queue: asyncio.Lock = field(default_factory=asyncio.Lock)
+    last_request: float = -math.inf
+    held_until: float = -math.inf
+
+
+class _Pacer:
+    """Keeps the starts of requests to one host apart."""
+
+    def __init__(self, delay: float) -> None:
+        self._delay = delay
+        self._hosts: OrderedDict[str, _Host] = OrderedDict()
+
+    async def admit(self, url: Url, origin: Url | None, crawl_delay: float = 0) -> None:
+        host = _recent(self._hosts, url.host, _Host)
+        gap = max(self._delay, crawl_delay)
+        async with host.queue:
+            while (wait := max(host.last_request + gap, host.held_until) - time.monotonic()) > 0:
+                if wait > _MAX_WAIT_SECONDS and crawl_delay > self._delay:
+                    error = RobotsError(str(url), f"robots.txt asks for {gap:g} s between requests")
+                    error.transient, error.retry_after = True, wait
+                    raise error
+                await asyncio.sleep(wait)
+            host.last_request = time.monotonic()
+
+    def hold(self, url: Url, seconds: float) -> None:
+        host = _recent(self._hosts, url.host, _Host)
+        host.held_until = max(host.held_until, time.monotonic() + seconds)
+
+
+@dataclass(slots=True)
+class _Site:
+    reading: asyncio.Lock = field(default_factory=asyncio.Lock)
+    rules: Protego | None = None
+    failure: str = ""
+    expires: float = -math.inf
+
+
+class _Robots:
+    """robots.txt as RFC 9309 has it, with crawl-delay."""
+
+    def __init__(self, fetcher: AsyncFetcher, pacer: _Pacer) -> None:
+        self._fetcher = fetcher
+        self._pacer = pacer
+        self._sites: OrderedDict[str, _Site] = OrderedDict()
+
+    async def admit(self, url: Url, origin: Url | None) -> None:
+        rules = await self.rules(url, origin)
+        agent = self._fetcher.user_agent
+        if url.target != _ROBOTS_PATH and not rules.can_fetch(url.resource, agent):
+            raise RobotsError(str(url), "forbidden by robots.txt")
+        crawl_delay = rules.crawl_delay(agent) or 0
+        await self._pacer.admit(url, origin, crawl_delay if math.isfinite(crawl_delay) else 0)
+
+    def hold(self, url: Url, seconds: float) -> None:
+        self._pacer.hold(url, seconds)
+
+    async def rules(self, url: Url, origin: Url | None) -> Protego:
+        site = _recent(self._sites, url.site, _Site)
+        async with site.reading:
+            if site.expires < (started := time.monotonic()):
+                try:
+                    site.rules = Protego.parse(await self._read(url.at(_ROBOTS_PATH), origin))
+                    site.expires = started + _ROBOTS_SECONDS
+                except AddressError as error:  # Says nothing of the site, only of who named it.
+                    raise AddressError(str(url), error.reason) from None
+                except FetchError as error:
+                    # Older rules stay in force. A site that hangs is left alone the longest.
+                    site.failure = error.reason
+                    now = time.monotonic()
+                    site.expires = now + 1 + (now - started)
+        if site.rules is None:
+            raise RobotsUnreachableError(str(url), f"cannot read robots.txt: {site.failure}")
+        return site.rules
+
+    async def _read(self, url: Url, origin: Url | None) -> str:
+        try:
+            response = await self._fetcher.get(
+                url, origin=origin, max_bytes=_ROBOTS_MAX_BYTES, gate=self._pacer
+            )
+        except RedirectError:
+            return ""
+        except HTTPStatusError as error:
+            if error.status >= 500:
+                raise
+            return ""
+        content = response.content
+        if len(content) > _ROBOTS_PARSED_BYTES:  # Half a rule would be another rule.
+            content = content[:_ROBOTS_PARSED_BYTES].rpartition(b"\n")[0]
+        return content.decode("utf-8-sig", "replace")
+
+
+def _recent(table: OrderedDict[str, T], key: str, create: Callable[[], T]) -> T:
+    """The table's entry for `key`, made if need be at the cost of the one longest unused."""
+    if key not in table:
+        table[key] = create()
+        if len(table) > _MAX_HOSTS:
+            table.popitem(last=False)
+    table.move_to_end(key)
+    return table[key]

@@ -1,0 +1,87 @@
+"""URLs as a browser reads them, with their credentials kept apart."""
+
+from __future__ import annotations
+
+import re
+from base64 import b64encode
+from dataclasses import dataclass, field, replace
+from urllib.parse import unquote_to_bytes
+
+from harvester.fetch.errors import InvalidURLError
+
+_WHOLE_URL = re.compile(r"\s*https?://[^\s<>]+\s*", re.IGNORECASE)
+_UP_TO_LAST_AT = re.compile(r"^(\s*[a-z][a-z0-9+.-]*:/+)?.*@", re.IGNORECASE | re.DOTALL)
+
+
+@dataclass(frozen=True, slots=True)
+class Url:
+    """A valid http(s) URL. Its `str` has no credentials, so it is safe to show."""
+
+    scheme: str
+    host: str  # with the port, unless that is the scheme's own
+    hostname: str
+    target: str  # the path and query
+    fragment: str
+    authorization: str | None = field(repr=False)
+
+    @classmethod
+    def parse(cls, text: str | Url, base: Url | None = None) -> Url:
+        if isinstance(text, Url):
+            return text
+        from ada_url import URL
+
+        try:
+            url = URL(text, str(base) if base else None)
+        except ValueError:
+            url = None
+        if url is None or url.protocol not in ("http:", "https:"):
+            # A password with a bare "/" or "#" is one way to get here, so cut generously.
+            raise InvalidURLError(_UP_TO_LAST_AT.sub(r"\1", text)[:200], "not a valid http(s) URL")
+        authorization = None
+        if url.username or url.password:
+            pair = unquote_to_bytes(f"{url.username}:{url.password}")
+            authorization = f"Basic {b64encode(pair).decode()}"
+        return cls(
+            scheme=url.protocol[:-1],
+            host=url.host,
+            hostname=url.hostname.strip("[]"),
+            target=url.pathname + url.search,
+            fragment=url.hash,
+            authorization=authorization,
+        )
+
+    @property
+    def site(self) -> str:
+        return f"{self.scheme}://{self.host}"
+
+    @property
+    def resource(self) -> str:
+        """What the server is asked for: the URL without its fragment."""
+        return self.site + self.target
+
+    def at(self, target: str) -> Url:
+        """Another path of the same site, with the same credentials."""
+        return replace(self, target=target, fragment="")
+
+    def shares_credentials_with(self, other: Url) -> bool:
+        """Whether `other` is on this host and port, over a connection that is no less secure."""
+        return other.host == self.host and other.scheme in (self.scheme, "https")
+
+    def __str__(self) -> str:
+        return self.resource + self.fragment
+
+
+def is_url(text: str) -> bool:
+    """Whether the whole of `text` is one http(s) URL, well formed or not."""
+    return _WHOLE_URL.fullmatch(text) is not None
+
+
+def redact(url: str) -> str:
+    """`url` without its user name and password."""
+    if "@" not in url:
+        return url
+    try:
+        parsed = Url.parse(url)
+    except InvalidURLError as error:
+        return error.url
+    return str(parsed) if parsed.authorization else url
