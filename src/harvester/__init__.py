@@ -1,1 +1,43 @@
 """Turn any news article, in any language, into its title, summary, date and body."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from harvester.api import aextract, extract
+    from harvester.article import Article
+    from harvester.batch import Failure, extract_many
+    from harvester.blocks import Body
+    from harvester.errors import (
+        HarvesterError,
+        InputError,
+        LimitError,
+        MissingExtraError,
+        NotHTMLError,
+        SelectorError,
+    )
+    from harvester.extractors import Dates, Extractors, Found
+    from harvester.fetch import AsyncFetcher, Fetcher
+    from harvester.kinds import PageKind
+    from harvester.page import Page
+
+# Names load on first use, so that a program pays only for the parts it calls.
+_HOMES = {
+    "api": "aextract extract",
+    "article": "Article",
+    "batch": "Failure extract_many",
+    "blocks": "Body",
+    "errors": "HarvesterError InputError LimitError MissingExtraError NotHTMLError SelectorError",
+    "extractors": "Dates Extractors Found",
+    "fetch": "AsyncFetcher Fetcher",
+    "kinds": "PageKind",
+    "page": "Page",
+}
+_MODULE_OF = {name: module for module, names in _HOMES.items() for name in names.split()}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+    return value

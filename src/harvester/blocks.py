@@ -1,0 +1,80 @@
+"""An article's body as plain values, from which every format is rendered."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple, TypeAlias, TypeVar
+
+
+class Mark(NamedTuple):
+    """A link (`a`), `strong`, `em` or `code` over `text[start:stop]` of a paragraph."""
+
+    start: int
+    stop: int
+    tag: str
+    href: str = ""
+
+
+class Paragraph(NamedTuple):
+    """A run of text. Its tag is `p`, `pre` or `h1` to `h6`; marks nest and are in order."""
+
+    text: str
+    tag: str = "p"
+    marks: tuple[Mark, ...] = ()
+
+
+class Picture(NamedTuple):
+    src: str
+    alt: str = ""
+
+
+class Group(NamedTuple):
+    """A `ul`, `ol`, `li`, `blockquote`, `table`, `tr`, `td` or `th`.
+
+    `number` is where an `ol` starts, or how many columns a cell spans.
+    """
+
+    tag: str
+    children: tuple[Block, ...]
+    number: int = 1
+
+    def groups(self) -> list[Group]:
+        """Return a list's items, a table's rows or a row's cells."""
+        return [child for child in self.children if isinstance(child, Group)]
+
+
+Block: TypeAlias = Paragraph | Picture | Group
+_Leaf = TypeVar("_Leaf", Paragraph, Picture)
+
+
+class Body(NamedTuple):
+    """The blocks of the story.
+
+    Links are as the page wrote them, to be resolved against `base_url`. `span` runs from the
+    first to the last block of the page's density tree that was kept.
+    """
+
+    blocks: tuple[Block, ...] = ()
+    base_url: str | None = None
+    span: range = range(0)
+
+    @classmethod
+    def from_text(cls, text: str) -> Body:
+        """Make a body from plain text with a blank line between paragraphs."""
+        parts = (part.strip() for part in text.replace("\r\n", "\n").split("\n\n"))
+        return cls(tuple(Paragraph(part) for part in parts if part))
+
+    def paragraphs(self) -> Iterator[Paragraph]:
+        return leaves(self.blocks, Paragraph)
+
+    def pictures(self) -> Iterator[Picture]:
+        return leaves(self.blocks, Picture)
+
+
+def leaves(blocks: tuple[Block, ...], kind: type[_Leaf]) -> Iterator[_Leaf]:
+    """Yield the paragraphs, or the pictures, at any depth."""
+    for block in blocks:
+        if isinstance(block, kind):
+            yield block
+        elif isinstance(block, Group):
+            yield from leaves(block.children, kind)

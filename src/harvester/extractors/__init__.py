@@ -1,0 +1,44 @@
+"""One extractor for each field of an article."""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from harvester.extractors.authors import extract_authors
+from harvester.extractors.body import extract_body
+from harvester.extractors.canonical_url import extract_canonical_url
+from harvester.extractors.date import extract_date
+from harvester.extractors.image import extract_image
+from harvester.extractors.page_kind import extract_page_kind
+from harvester.extractors.protocols import (
+    BodyExtractor,
+    Dates,
+    FieldExtractor,
+    Found,
+    TitleExtractor,
+)
+from harvester.extractors.site_name import extract_site_name
+from harvester.extractors.summary import extract_summary
+from harvester.extractors.tags import extract_tags
+from harvester.extractors.title import extract_title
+from harvester.kinds import PageKind
+
+__all__ = ["Dates", "Extractors", "Found"]
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Extractors:
+    """The extractors that an `Article` is composed from. Name only those you want to replace."""
+
+    title: TitleExtractor = extract_title
+    body: BodyExtractor = extract_body
+    summary: FieldExtractor[str] = extract_summary
+    date: FieldExtractor[Dates | datetime.date] = extract_date
+    authors: FieldExtractor[Sequence[str]] = extract_authors
+    tags: FieldExtractor[Sequence[str]] = extract_tags
+    image: FieldExtractor[str] = extract_image
+    site_name: FieldExtractor[str] = extract_site_name
+    canonical_url: FieldExtractor[str] = extract_canonical_url
+    page_kind: FieldExtractor[PageKind] = extract_page_kind

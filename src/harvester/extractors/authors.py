@@ -1,0 +1,2 @@
+def extract_authors(page, title, body):
+    return None

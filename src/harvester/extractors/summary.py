@@ -1,0 +1,2 @@
+def extract_summary(page, title, body):
+    return page.metadata.description

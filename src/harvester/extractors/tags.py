@@ -1,0 +1,2 @@
+def extract_tags(page, title, body):
+    return None

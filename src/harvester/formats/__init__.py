@@ -1,0 +1,1 @@
+"""Rendering a body as plain text, Markdown or HTML."""

@@ -1,0 +1,33 @@
+"""Plain text: a blank line between blocks, and a table as tab-separated lines."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from harvester.blocks import Block, Body, Group, Paragraph, leaves
+
+
+def to_text(body: Body) -> str:
+    return "\n\n".join(_texts(body.blocks))
+
+
+def _texts(blocks: tuple[Block, ...]) -> Iterator[str]:
+    for block in blocks:
+        if isinstance(block, Paragraph):
+            yield block.text
+        elif isinstance(block, Group):
+            if block.tag != "table":
+                yield from _texts(block.children)
+            elif table := "\n".join(filter(None, map(_row, block.groups()))):
+                yield table
+
+
+def _row(row: Group) -> str:
+    cells = (_cell(cell) + "\t" * cell.number for cell in row.groups())
+    return "".join(cells).rstrip("\t")
+
+
+def _cell(cell: Group) -> str:
+    text = "\n".join(paragraph.text for paragraph in leaves(cell.children, Paragraph))
+    # Separate lines are often separate names, which a space alone would run together.
+    return text.replace("\t", " ").replace("\n", "; ")

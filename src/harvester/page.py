@@ -1,0 +1,85 @@
+"""The parsed page that every extractor reads and none changes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from datetime import datetime, tzinfo
+from functools import cached_property
+from itertools import chain
+
+from harvester.errors import InputError
+from harvester.metadata import Metadata
+from harvester.parsing import Element, Markup, parse
+from harvester.selectors import Selector
+from harvester.tree import DensityTree
+from harvester.tree.headline import find_headline
+from harvester.urls import absolute
+
+
+class Page:
+    """One page, parsed once, with what the caller knows about it."""
+
+    def __init__(
+        self,
+        html: Markup,
+        *,
+        url: str | None = None,
+        content_type: str | None = None,
+        fetched_at: datetime | None = None,
+        timezone: str | tzinfo | None = None,
+        remove: Selector | None = None,
+    ) -> None:
+        if url is not None and not isinstance(url, str):
+            raise InputError(f"url must be a string, not {type(url).__name__}")
+        if fetched_at is not None and not isinstance(fetched_at, datetime):
+            raise InputError(f"fetched_at must be a datetime, not {type(fetched_at).__name__}")
+        self.url = url
+        self.fetched_at = fetched_at
+        self.timezone = resolve_timezone(timezone)
+        self._roots = parse(html, content_type, absolute(url, None))
+        self.root = self._roots[0]
+        self.removed = remove.elements(self.root) if remove else []
+        self._headlines: dict[str | None, int | None] = {}
+
+    @cached_property
+    def tree(self) -> DensityTree:
+        """The visible text, as blocks."""
+        return DensityTree(self._roots, self.removed)
+
+    @cached_property
+    def metadata(self) -> Metadata:
+        """What the page states about itself for machines."""
+        return Metadata(self.tree)
+
+    @cached_property
+    def base_url(self) -> str | None:
+        """What relative links are resolved against."""
+        url = absolute(self.url, None)
+        declared = (element.get("href") for element in self.root.iter("base"))
+        return absolute(next(declared, None), url) or url or self.metadata.own_url
+
+    def absolute(self, href: str | None) -> str | None:
+        """Resolve a link to an http(s) URL, or `None`."""
+        return absolute(href, self.base_url)
+
+    def iter(self, *tags: str) -> Iterator[Element]:
+        """Yield the elements with these tags, including any that follow `</html>`."""
+        return chain.from_iterable(root.iter(*tags) for root in self._roots)
+
+    def headline(self, title: str | None) -> int | None:
+        """Return the block of `tree` that shows `title`, if one does."""
+        if title not in self._headlines:
+            self._headlines[title] = find_headline(self.tree, title)
+        return self._headlines[title]
+
+
+def resolve_timezone(zone: str | tzinfo | None) -> tzinfo | None:
+    """Accept a `tzinfo` or an IANA name such as `Asia/Seoul`."""
+    if zone is None or isinstance(zone, tzinfo):
+        return zone
+    from zoneinfo import ZoneInfo
+
+    try:
+        return ZoneInfo(zone)
+    except (KeyError, ValueError, TypeError, OSError):
+        raise InputError(f"unknown time zone {zone!r}; use a name such as 'Asia/Seoul'") from None

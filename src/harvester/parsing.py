@@ -1,0 +1,132 @@
+"""Markup in, lxml tree out; or an error that says why not."""
+
+from __future__ import annotations
+
+import re
+from typing import TypeAlias
+
+from lxml import etree
+from w3lib.encoding import html_to_unicode
+
+from harvester.errors import InputError, LimitError, NotHTMLError
+
+Element: TypeAlias = etree._Element
+Markup: TypeAlias = "str | bytes | Element | etree._ElementTree"
+
+MAX_BYTES = 32_000_000
+MAX_DEPTH = 2_000
+MAX_ELEMENTS = 500_000
+MAX_ATTRIBUTES = 3_000_000
+
+_OTHER_FORMATS = re.compile(
+    rb"(?P<a_PDF>\s*%PDF-)|(?P<a_PNG_image>\x89PNG)|(?P<a_JPEG_image>\xff\xd8\xff)"
+    rb"|(?P<a_GIF_image>GIF8[79]a)|(?P<a_WebP_image>RIFF....WEBP)|(?P<a_TIFF_image>II\*\0|MM\0\*)"
+    rb"|(?P<an_AVIF_image>....ftypavi)|(?P<a_video_or_sound_file>....ftyp|ID3[\2-\4]|OggS\0)"
+    rb"|(?P<gzip_data>\x1f\x8b)|(?P<a_ZIP_or_Office_file>PK\3\4|\xd0\xcf\x11\xe0)"
+    rb"|(?P<JSON>\s*(?:\[\s*)?\{\s*\"[^\"<]*\"\s*:)|(?P<a_WARC_archive>WARC/1)"
+    rb"|(?:\xef\xbb\xbf)?(?:\s*<[?!][^>]*>)*+\s*<(?:"
+    rb"(?P<a_feed>rss|feed|rdf:RDF)\s|(?P<a_sitemap>urlset|sitemapindex)[\s>])",
+    re.DOTALL,
+)
+_CONTROL = re.compile("[\0-\x08\x0e-\x1a]")
+_START_TAG = re.compile(rb"<[a-zA-Z][^<>]*")
+_ATTRIBUTE = rb"""\s++[^\s"'<>=/(){};,]++(?:=(?:"[^"]*+"|'[^']*+'|[^\s"'<>]*+))?+"""
+_CROWDED_TAG = re.compile(rb"(<[a-zA-Z][\w:-]*+(?:%b){256}+)(?:%b)++" % (_ATTRIBUTE, _ATTRIBUTE))
+_STRIDE = 4096
+
+
+def parse(markup: Markup, content_type: str | None = None, url: str | None = None) -> list[Element]:
+    """Return the page's root element, then any further roots that follow its `</html>`."""
+    if isinstance(markup, etree._ElementTree):
+        markup = markup.getroot()
+    if not isinstance(markup, etree._Element):
+        root = _parse_utf8(_as_utf8(markup, content_type, url))
+    elif str(markup.tag).startswith("{"):
+        # XHTML read by an XML parser: its tags carry a namespace that no rule here expects.
+        root = _parse_utf8(etree.tostring(markup, encoding="utf-8"))
+    else:
+        root = markup
+    return [root, *root.itersiblings("*")] if root.getparent() is None else [root]
+
+
+def _as_utf8(markup: str | bytes, content_type: str | None, url: str | None) -> bytes:
+    if not isinstance(markup, str | bytes):
+        raise InputError(
+            f"expected HTML as str, bytes or an lxml tree, not {type(markup).__name__}"
+        )
+    _check_size(len(markup))
+    start = markup[:1024]
+    if other := _OTHER_FORMATS.match(start if isinstance(start, bytes) else _encode(start)):
+        raise NotHTMLError(f"this is {str(other.lastgroup).replace('_', ' ')}, not an HTML page")
+    if isinstance(markup, str):
+        text, data = markup, _encode(markup)
+        _check_size(len(data))
+    else:
+        text = html_to_unicode(content_type, markup, url=url)[1]
+        data = _encode(text)
+    if len(_CONTROL.findall(text, 0, 256)) > min(len(text), 256) // 20 + 2:
+        raise NotHTMLError("this is binary data, not an HTML page")
+    return data
+
+
+def _encode(text: str) -> bytes:
+    return text.encode("utf-8", "replace")
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise LimitError(f"the page is larger than the limit of {MAX_BYTES // 1_000_000} MB")
+
+
+def _parse_utf8(data: bytes) -> Element:
+    large = len(data) > 3 * MAX_ELEMENTS
+    if large or _has_crowded_tag(data):
+        # libxml2's time is quadratic in one tag's attributes; no rule reads past the first 256.
+        data = _CROWDED_TAG.sub(rb"\1", data)
+    if large:
+        _check_counts(data)
+    # A parser is not safe to share between threads, and is cheap to make.
+    parser = etree.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
+    )
+    root: Element | None = etree.fromstring(data, parser) if data else None
+    if root is None:
+        raise NotHTMLError("the page is empty")
+    # The parser stops at its own depth limit, and says so only in its log.
+    if any(
+        error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log.filter_from_fatals()
+    ):
+        raise too_deep()
+    return root
+
+
+def _has_crowded_tag(data: bytes) -> bool:
+    """Look only at tags that span a whole stride, which costs next to nothing."""
+    position = 0
+    while (close := data.find(b">", position)) >= 0:
+        if close - position > _STRIDE and _CROWDED_TAG.match(
+            data, data.rfind(b"<", 0, position + 1)
+        ):
+            return True
+        position = close + _STRIDE
+    return False
+
+
+def _check_counts(data: bytes) -> None:
+    """Refuse, before the tree is built, a page whose tree would not fit in memory."""
+    attributes = 0
+    for count, tag in enumerate(_START_TAG.finditer(data)):
+        if count >= MAX_ELEMENTS:
+            raise too_many_elements()
+        # A value may hold many spaces (an SVG path does), so no tag counts for more than is kept.
+        attributes += min(len(tag[0].split(None, 256)) - 1, 256)
+    if attributes > MAX_ATTRIBUTES:
+        raise LimitError(f"the page has more than the limit of {MAX_ATTRIBUTES:,} attributes")
+
+
+def too_deep() -> LimitError:
+    return LimitError(f"the page nests deeper than the limit of {MAX_DEPTH:,} levels")
+
+
+def too_many_elements() -> LimitError:
+    return LimitError(f"the page has more than the limit of {MAX_ELEMENTS:,} elements")

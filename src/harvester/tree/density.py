@@ -1,0 +1,220 @@
+"""Cutting a page into blocks of text, and measuring the nodes that hold them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import compress
+
+import numpy as np
+
+from harvester.parsing import Element
+from harvester.tree import tags
+from harvester.tree.outline import Flags, Floats, Ints, Outline, running_total
+from harvester.tree.roles import TAG_ROLES, TELLING_ATTRIBUTES, Role, attribute_roles, label_roles
+from harvester.tree.tags import CODES
+from harvester.tree.text import LINE_BREAK, SUPERSCRIPTS, tidy, tidy_code
+
+_SIGNS_OF_A_STORY = tags.tag_set("p h1 br article main time")
+_NUMERIC = re.compile(r"[\d\s,+−-]{1,12}")
+_PROSE_LENGTH = 40
+_WRAPPER_SHARE = 0.7
+
+
+class DensityTree(Outline):
+    """Blocks (runs of inline text) in document order, and the nodes that cover ranges of them.
+
+    By block: `texts`; `owner`, the block-level node around it; `link_share`; `roles`, a mask of
+    what it and the nodes around it are for; `hidden`.
+    By node: `tag` codes; `own_roles`; the blocks `first` to `stop - 1`; and `ink`, the amount
+    of text. Any sum over a node's blocks is a difference of two running totals.
+    """
+
+    def __init__(self, roots: Sequence[Element], removed: Sequence[Element] = ()) -> None:
+        super().__init__(roots)
+        self.tag = tags.codes_of(self.elements)
+        self.is_block: Flags = tags.BLOCK[self.tag]
+        self.shown = ~self.within(self._unseen(removed))
+        self._read_text()
+        self._read_roles()
+        self._drop_hidden_phrases()
+        self._raise_superscripts()
+        self._cut_blocks()
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def element(self, block: int) -> Element:
+        """Return the block-level element around a block."""
+        return self.elements[int(self.owner[block])]
+
+    def nodes_in(self, block: int) -> range:
+        """Return the nodes that start inside a block: its links, spans, times and so on."""
+        bounds = self.opens.searchsorted((self.starts[block] + 1, self.stops[block]))
+        return range(*bounds.tolist())
+
+    def node_text(self, node: int) -> str:
+        """Return a node's visible text on one line."""
+        if self.stop[node] - self.first[node] > 1:
+            return " ".join(" ".join(self.texts[self.first[node] : self.stop[node]]).split())
+        return tidy("".join(self.pieces[self.opens[node] : self.closes[node]])).replace("\n", " ")
+
+    def sum_by_node(self, values: Floats | Ints | Flags) -> Floats:
+        """Add up a value of each block over each node."""
+        totals = running_total(values)
+        sums: Floats = totals[self.stop] - totals[self.first]
+        return sums
+
+    def share_inside(self, marked: Flags) -> Floats:
+        """Return how much of each block's text lies inside marked nodes."""
+        totals = running_total(self._piece_ink * self.within(marked)[self._holder])
+        shares: Floats = (totals[self.stops] - totals[self.starts]) / self.block_ink
+        return shares
+
+    @cached_property
+    def link_share(self) -> Floats:
+        return self.share_inside(self.tag == CODES["a"])
+
+    @cached_property
+    def pieces_before(self) -> Ints:
+        """How many text nodes come before each position."""
+        return running_total(self._piece_ink > 0)
+
+    @cached_property
+    def inner(self) -> Ints:
+        """The deepest node that holds most of each block's text."""
+        nodes = (~self.is_block & (self.stop - self.first == 1)).nonzero()[0]
+        nodes = nodes[self.ink[nodes] > 0.6 * self.block_ink[self.first[nodes]]]
+        inner = self.owner.copy()
+        np.maximum.at(inner, self.first[nodes], nodes)
+        return inner
+
+    @cached_property
+    def is_wrapper(self) -> Flags:
+        """Nodes that hold most of the page's prose, whose roles are not to be believed."""
+        prose = self.sum_by_node(
+            np.maximum(self.block_ink * (1 - self.link_share) - _PROSE_LENGTH, 0)
+        )
+        wrappers: Flags = (prose >= _WRAPPER_SHARE * prose[0]) & (self.stop - self.first > 2)
+        return wrappers if prose[0] else self.depth < 2
+
+    @cached_property
+    def roles(self) -> Ints:
+        return self.inherit(self.own_roles * ~self.is_wrapper, np.bitwise_or)[self.inner]
+
+    @cached_property
+    def hidden(self) -> Flags:
+        """Blocks that styles hide. Scripts reveal some, such as tabs or even the whole page."""
+        return self.within((self.own_roles & Role.HIDDEN != 0) & (self.depth > 1))[self.inner]
+
+    def _unseen(self, removed: Sequence[Element]) -> Flags:
+        unseen: Flags = tags.UNSEEN[self.tag]
+        # Menus are a fifth of all elements. An unclosed <nav> may have swallowed the story.
+        menus = self.tag == CODES["nav"]
+        if menus.any():
+            unseen |= menus & (self.count_inside(_SIGNS_OF_A_STORY[self.tag]) == 0)
+        if removed:
+            unseen[[self.numbers[element] for element in removed if element in self.numbers]] = True
+        return unseen
+
+    def _read_text(self) -> None:
+        """Fill `pieces` with the text at each position."""
+        has_tail = self.shown[self.parent]
+        has_tail[0] = False
+        found = [element.text or "" for element in compress(self.elements, self.shown.tolist())]
+        found += [element.tail or "" for element in compress(self.elements, has_tail.tolist())]
+        positions = np.concatenate((self.opens[self.shown], self.closes[has_tail]))
+        size = 2 * len(self.elements)
+        pieces = np.empty(size, object)
+        pieces.fill("")
+        pieces[positions] = np.fromiter(found, object, len(found))
+        pieces[self.opens[(self.tag == CODES["br"]) & self.shown]] = LINE_BREAK
+        self.pieces: list[str] = pieces.tolist()
+        self._piece_ink = np.zeros(size, np.int64)
+        self._piece_ink[positions] = np.fromiter(
+            map(len, map(str.strip, found)), np.int64, len(found)
+        )
+        self._holder = np.empty(size, np.int64)
+        self._holder[self.opens] = self.index
+        self._holder[self.closes] = self.parent
+        self._measure_ink()
+
+    def _measure_ink(self) -> None:
+        self._ink_before = running_total(self._piece_ink)
+        self.ink: Ints = self._ink_before[self.closes] - self._ink_before[self.opens]
+
+    def _read_roles(self) -> None:
+        """Fill `own_roles` and `style`, a number for each distinct class attribute."""
+        inked = self.ink > 0
+        nodes = inked.nonzero()[0]
+        elements = list(compress(self.elements, inked.tolist()))
+        classes = [element.get(b"class", "") for element in elements]
+        self.classes = list(dict.fromkeys(["", *classes]))
+        numbers = dict(zip(self.classes, range(len(self.classes)), strict=True))
+        self.style = np.zeros(len(self.elements), np.int64)
+        self.style[nodes] = np.fromiter(map(numbers.__getitem__, classes), np.int64, len(classes))
+        class_roles = np.fromiter(map(label_roles, self.classes), np.int64, len(self.classes))
+        self.own_roles: Ints = TAG_ROLES[self.tag] | class_roles[self.style]
+        plain = TELLING_ATTRIBUTES.isdisjoint
+        others = [0 if plain(element.keys()) else attribute_roles(element) for element in elements]
+        self.own_roles[nodes] |= np.fromiter(others, np.int64, len(others))
+
+    def _drop_hidden_phrases(self) -> None:
+        """Remove hidden text from inside sentences. Hidden blocks are left for the scorer."""
+        phrases = (self.own_roles & Role.HIDDEN != 0) & ~self.is_block & (self.ink < 300)
+        if phrases.any():
+            gone = self.within(phrases & (self.count_inside(self.is_block) == 0))
+            positions = (gone[self._holder] & (self._piece_ink > 0)).nonzero()[0]
+            for position in positions.tolist():
+                self.pieces[position] = ""
+            self._piece_ink[positions] = 0
+            self._measure_ink()
+
+    def _raise_superscripts(self) -> None:
+        """Write a raised number with raised digits, so that it cannot join the number before it."""
+        raised = (self.tag == CODES["sup"]) & (self.ink > 0) & (self.end - self.index < 12)
+        for start, stop in zip(
+            self.opens[raised].tolist(), self.closes[raised].tolist(), strict=True
+        ):
+            pieces = self.pieces[start:stop]
+            if _NUMERIC.fullmatch("".join(pieces)):
+                self.pieces[start:stop] = [piece.translate(SUPERSCRIPTS) for piece in pieces]
+
+    def _cut_blocks(self) -> None:
+        in_code = self.within(self.tag == CODES["pre"])[self.parent]
+        for position in self.closes[self.is_block & in_code].tolist():
+            if not self.pieces[position].startswith("\n"):
+                self.pieces[position] = "\n" + self.pieces[position]
+        self.is_block &= ~in_code
+        breaks = self.opens[(self.tag == CODES["br"]) & ~in_code]
+        ink_at_breaks = self._ink_before[breaks]
+        is_cut = np.zeros(len(self.pieces), np.bool_)
+        is_cut[self.opens[self.is_block]] = is_cut[self.closes[self.is_block]] = True
+        is_cut[breaks[1:][ink_at_breaks[1:] == ink_at_breaks[:-1]]] = True  # <br><br>
+        is_cut[0] = is_cut[-1] = True
+        cuts = is_cut.nonzero()[0]
+        ink = self._ink_before[cuts[1:]] - self._ink_before[cuts[:-1]]
+        inked = ink.nonzero()[0]
+        starts, stops = cuts[inked], cuts[inked + 1]
+        owner = self.nearest(self.is_block)[self._holder[starts]]
+        pieces, join = self.pieces, "".join
+        raw = [join(pieces[a:b]) for a, b in zip(starts.tolist(), stops.tolist(), strict=True)]
+        texts = list(map(tidy, raw))
+        for block in (self.tag[owner] == CODES["pre"]).nonzero()[0].tolist():
+            texts[block] = tidy_code(raw[block])
+        if not all(texts):  # some held only characters that print nothing
+            real = np.array(list(map(bool, texts)))
+            texts = list(filter(None, texts))
+            starts, stops, owner, inked = starts[real], stops[real], owner[real], inked[real]
+        self.texts: list[str] = texts
+        self.starts: Ints = starts
+        self.stops: Ints = stops
+        self.owner: Ints = owner
+        self.block_ink: Ints = ink[inked]
+        # By ink, so that an inline node gets the blocks it has text in and no neighbour.
+        self.first: Ints = self._ink_before[stops].searchsorted(
+            self._ink_before[self.opens], "right"
+        )
+        self.stop: Ints = self._ink_before[starts].searchsorted(self._ink_before[self.closes])
+        self.stop = np.where(self.ink > 0, self.stop, self.first)

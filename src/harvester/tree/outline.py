@@ -1,0 +1,90 @@
+"""The shape of an element tree as arrays, so that no question about it needs a Python walk."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain, islice
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harvester.parsing import MAX_DEPTH, MAX_ELEMENTS, Element, too_deep, too_many_elements
+
+Ints: TypeAlias = NDArray[np.int64]
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Flags: TypeAlias = NDArray[np.bool_]
+
+
+def running_total(values: NDArray[Any]) -> NDArray[Any]:
+    """Return totals such that `totals[b] - totals[a]` is the sum of `values[a:b]`."""
+    totals = np.zeros(len(values) + 1, np.float64 if values.dtype.kind == "f" else np.int64)
+    values.cumsum(out=totals[1:])
+    return totals
+
+
+class Outline:
+    """Elements, called nodes and numbered in document order.
+
+    Node `i` and its descendants are the nodes `i` to `end[i] - 1`. Each start tag and each end
+    tag has a *position*; the text that follows the tag belongs to that position.
+    """
+
+    def __init__(self, roots: Sequence[Element]) -> None:
+        walk = chain.from_iterable(root.iter() for root in roots)
+        self.elements = elements = list(islice(walk, MAX_ELEMENTS + 4))
+        count = len(elements)
+        if count > MAX_ELEMENTS + 3:  # the parser may have added <html>, <head> and <body>
+            raise too_many_elements()
+        self.index = index = np.arange(count)
+        change = np.fromiter(map(len, elements), np.int64, count) - 1
+        change[0] += len(roots) - 1
+        # Count the nodes announced as children but not yet reached. A subtree ends where
+        # that count first falls below what it was on entering.
+        pending = change.cumsum()
+        by_pending = np.sort(pending * count + index)
+        last = by_pending[by_pending.searchsorted((pending - change - 1) * count + index)]
+        self.end: Ints = last % count + 1
+        self.depth: Ints = index - np.bincount(self.end, minlength=count + 1).cumsum()[:-1]
+        deepest = int(self.depth.max())
+        if deepest > MAX_DEPTH + 24:  # leeway for the levels that frame a page and its text
+            raise too_deep()
+        keys = self.depth * count + index
+        by_depth = np.sort(keys)
+        self.parent: Ints = by_depth[by_depth.searchsorted(keys - count) - 1] % count
+        self.parent[0] = 0
+        self.opens: Ints = 2 * index - self.depth
+        self.closes: Ints = 2 * self.end - self.depth - 1
+        # The 1st, 2nd, 4th, ... ancestor of each node.
+        self._leaps = [self.parent]
+        for _ in range(deepest.bit_length() - 1):
+            self._leaps.append(self._leaps[-1][self._leaps[-1]])
+
+    @cached_property
+    def numbers(self) -> dict[Element, int]:
+        return {element: node for node, element in enumerate(self.elements)}
+
+    def within(self, marked: Flags) -> Flags:
+        """Return which nodes are marked or lie inside a marked one."""
+        return np.maximum.accumulate(self.end * marked) > self.index
+
+    def count_inside(self, marked: Flags) -> Ints:
+        """Return how many marked nodes each subtree holds."""
+        totals = running_total(marked)
+        counts: Ints = totals[self.end] - totals[:-1]
+        return counts
+
+    def inherit(self, values: NDArray[Any], combine: np.ufunc) -> NDArray[Any]:
+        """Combine each node's value with its ancestors'. The root's must be neutral for a sum."""
+        for leap in self._leaps:
+            values = combine(values, values[leap])
+        return values
+
+    def nearest(self, marked: Flags) -> Ints:
+        """Return, for each node, itself or its closest ancestor that is marked; else the root."""
+        return self.inherit(self.index * marked, np.maximum)
+
+    def lineage(self, node: int) -> Ints:
+        """Return the path from the root down to `node`."""
+        return (self.end[: node + 1] > node).nonzero()[0]

@@ -1,0 +1,167 @@
+"""What an element says it is for, through its tag, class, id and a few other attributes."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+import numpy as np
+
+from harvester.parsing import Element
+from harvester.tree.tags import CODES, NAMES
+
+
+class Role:
+    """Bits of a role mask. Plain integers, because NumPy works on them."""
+
+    (
+        COMMENT, RELATED, SHARE, CAPTION, BYLINE, DATE, META, NAV, SIDEBAR, FOOTER, HEADER,
+        ADVERT, PROMO, CONSENT, POPUP, TAGS, BODY, STORY, LEAD, TITLE, TEASER, MEDIA, FORM,
+        CONTENTS, EMBED, NOTE, BUTTON, CONTACT, BOX, HIDDEN, ARTICLE, MAIN, ASIDE, FIGURE, LIST,
+        TABLE, QUOTE, CODE, HEADING, ARTICLE_BODY,
+    ) = (1 << bit for bit in range(40))  # fmt: skip
+    COUNT = 40
+
+
+# A word that ends in * is a prefix; one that also starts with * may stand anywhere in a word.
+_WORDS = {
+    Role.COMMENT: "comment comments commentlist commentform commentbox commenti comentario* "
+    "commentaire* komment* koment* disqus* respond reply replies discussion* cmt pinglun",
+    Role.RELATED: "*related* *recommend* similar* popular* trending more readmore readnext also "
+    "latest recent* mostread next prev previous outbrain taboola yarpp recirc* suggest* mehr "
+    "verwandt* weitere* relacionad* correlat* lire leia crosslink* rank ranking hot relate",
+    Role.SHARE: "share* sharing *social* facebook whatsapp follow* addthis addtoany shariff teilen "
+    "like likes sns print rating vote* reaction*",
+    Role.CAPTION: "*caption* credit credits cutline legende legend bildunter* didascalia "
+    "copyright* attribution photographer fotograf*",
+    Role.BYLINE: "author authors authorbox authorinfo *byline* autor autore autoren auteur* writer* "
+    "bio biography vcard reporter* contributor* journalist* avatar signature creator profile",
+    Role.DATE: "date dates *datetime* dateline pubdate postdate time timestamp published updated "
+    "datum fecha posted",
+    Role.META: "meta metadata postmeta* info infos details source stats kicker eyebrow overline",
+    Role.NAV: "nav navi navbar navigation* *menu* *breadcrumb* crumb* pagination pager paging skip",
+    Role.SIDEBAR: "*sidebar* side aside rail widget widgets secondary complementary",
+    Role.FOOTER: "*footer* foot bottom colophon contentinfo",
+    Role.HEADER: "header masthead head top topbar hero logo",
+    Role.ADVERT: "ad ads adv advert* adsense adslot sponsor* banner* dfp werbung anzeige "
+    "publicidad* reklam* affiliate* commercial",
+    Role.PROMO: "*newsletter* *subscri* promo* cta signup paywall* donat* offer* abo membership "
+    "mailchimp optin upsell piano support spende* appeal",
+    Role.CONSENT: "*cookie* *consent* gdpr privacy onetrust cmp cmplz borlabs",
+    Role.POPUP: "modal* popup* overlay* dialog alertdialog tooltip* popover lightbox dropdown toast",
+    Role.TAGS: "tag tags taglist tagcloud categor* topic topics keyword* taxonomy terms label labels",
+    Role.BODY: "content body text txt prose richtext bodytext paragraph wysiwyg rte markdown "
+    "inhalt contenido contenu texte texto",
+    Role.STORY: "article* post entry story* news blog artikel* hentry",
+    Role.LEAD: "lead lede standfirst intro* subtitle subhead* subline dek deck summary abstract "
+    "excerpt chapo chapeau vorspann ingress perex bajada description sapo preamble",
+    Role.TITLE: "title headline heading titel titre titulo",
+    Role.TEASER: "*teaser* card cards item items tile thumb* preview listing feed loop stream",
+    Role.MEDIA: "image* img photo* foto* picture pic media gallery* video* player audio slide* "
+    "carousel swiper figure bild",
+    Role.FORM: "form search* login register password input",
+    Role.CONTENTS: "toc tableofcontents contents anchor jump",
+    Role.EMBED: "embed* tweet twitter instagram tiktok youtube iframe",
+    Role.NOTE: "footnote* reference* disclaimer* disclosure* notice note notes legal citation*",
+    Role.BUTTON: "button* btn action actions toolbar tools",
+    Role.CONTACT: "contact* kontakt* address about boilerplate download* attachment*",
+    Role.BOX: "box infobox factbox callout pullquote highlight* faq* accordion*",
+}
+_TAGS = {
+    Role.CAPTION: "figcaption",
+    Role.DATE: "time",
+    Role.NAV: "nav menu",
+    Role.FOOTER: "footer",
+    Role.HEADER: "header",
+    Role.POPUP: "dialog",
+    Role.FORM: "form label fieldset",
+    Role.BUTTON: "button",
+    Role.CONTACT: "address",
+    Role.HIDDEN: "noscript",
+    Role.ARTICLE: "article",
+    Role.MAIN: "main",
+    Role.ASIDE: "aside",
+    Role.FIGURE: "figure",
+    Role.LIST: "li dl",
+    Role.TABLE: "table",
+    Role.QUOTE: "blockquote",
+    Role.CODE: "pre",
+    Role.HEADING: "h1 h2 h3 h4 h5 h6",
+}
+TAG_ROLES = np.zeros(len(NAMES), np.int64)
+for _role, _names in _TAGS.items():
+    TAG_ROLES[[CODES[name] for name in _names.split()]] = _role
+
+_ENTRIES = [(word, role) for role, words in _WORDS.items() for word in words.split()]
+_WHOLE = {word: role for word, role in _ENTRIES if not word.endswith("*")}
+_PARTS = {word.strip("*"): role for word, role in _ENTRIES if word.endswith("*")}
+_PART = re.compile(
+    "|".join(
+        word.strip("*") if word[0] == "*" else f"^{word[:-1]}"
+        for word, _ in _ENTRIES
+        if word.endswith("*")
+    )
+)
+_WORD = re.compile("[A-Z]?[a-z]+|[A-Z]+")
+# Classes that list a post's subjects or a layout's options say nothing of the element itself.
+_DESCRIPTIVE = ("tag-", "category-", "has-", "no-", "with-", "is-", "format-", "type-", "topic-")
+_ARTICLE_BODY = re.compile(r"(?:article|entry|post|story)[-_]*(?:body|content|text)$", re.I)
+_HIDDEN_CLASS = re.compile(
+    r"(?:u-|is-)?(?:hidden|hide|invisible)$|d-none$|(?:.*[-_])?(?:sr-?only|visually[-_]?hidden"
+    r"|screen-?reader(?:-text|-only)?|off-?screen|element-invisible|show-for-sr|assistive-text)"
+    r"(?:$|[-_])|material-(?:icons|symbols)|katex-html$",
+    re.I,
+)
+_SHOWN_WHEN_WIDE = re.compile(r"(?:sm|md|lg|xl|print)[:-](?:block|inline|flex|grid|table)")
+_HIDDEN_STYLE = re.compile(
+    r"display\s*:\s*none|visibility\s*:\s*hidden|clip\s*:\s*rect\(\s*[01]|clip-path\s*:\s*inset\(50%"
+    r"|(?:left|text-indent)\s*:\s*-\d{4}|font-size\s*:\s*0(?:px)?\s*(?:;|$)(?!.*(?:align|padding))",
+    re.I,
+)
+LABEL_LENGTH = 400
+TELLING_ATTRIBUTES = frozenset(("id", "style", "hidden", "itemprop", "role", "data-testid"))
+
+
+@lru_cache(maxsize=1 << 15)
+def _word_roles(word: str) -> int:
+    word = word.lower()
+    part = _PART.search(word)
+    return _WHOLE.get(word, 0) | (_PARTS[part[0]] if part else 0)
+
+
+@lru_cache(maxsize=1 << 15)
+def _name_roles(name: str) -> int:
+    if ":" in name or "[" in name:  # a utility class that applies only under some condition
+        return 0
+    roles = Role.HIDDEN if _HIDDEN_CLASS.match(name) else 0
+    if not name.startswith(_DESCRIPTIVE):
+        for word in _WORD.findall(name):
+            roles |= _word_roles(word)
+        if roles & Role.STORY and _ARTICLE_BODY.search(name):
+            roles |= Role.ARTICLE_BODY
+    return roles
+
+
+def label_roles(label: str) -> int:
+    """Return the roles named in a class attribute, or in any other list of names."""
+    roles = 0
+    for name in label[:LABEL_LENGTH].split():
+        roles |= _name_roles(name)
+    if roles & Role.HIDDEN and _SHOWN_WHEN_WIDE.search(label):
+        roles ^= Role.HIDDEN
+    return roles
+
+
+def attribute_roles(element: Element) -> int:
+    """Return the roles that the `TELLING_ATTRIBUTES` give an element."""
+    roles = 0
+    for name, value in element.items():
+        if name not in TELLING_ATTRIBUTES:
+            continue
+        if name == "hidden" or (name == "style" and _HIDDEN_STYLE.search(value, 0, LABEL_LENGTH)):
+            roles |= Role.HIDDEN
+        elif name == "role" and value == "main":
+            roles |= Role.MAIN
+        elif name != "style":
+            roles |= label_roles(value) & ~Role.HIDDEN
+    return roles
