@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 import ada_url
 
 from harvester.errors import HarvesterError, InputError
-from harvester.fetch import Fetcher, StatusError
+from harvester.fetch import Fetcher, HTTPStatusError
 
 INDEX_URL = "https://index.commoncrawl.org/"
 
@@ -78,7 +78,7 @@ def _crawl_id(client: Fetcher, base: str, wanted: str | None) -> str:
 def _rows(client: Fetcher, url: str) -> Iterator[dict[str, Any]]:
     try:
         content = client.get(url).content
-    except StatusError as error:
+    except HTTPStatusError as error:
         if error.status == 404:  # how the index says "no captures"
             return
         raise

@@ -16,10 +16,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from harvester.batch.output import Output
 from harvester.errors import InputError
+from harvester.formats import markdown
+
+if TYPE_CHECKING:
+    from harvester.article import Article
 
 Record = Mapping[str, Any]
 
@@ -43,7 +47,6 @@ _DOCUMENTS = ("text", "markdown", "html")
 _RAW_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029]")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _FORMULA = re.compile(r"\t|\s*[=+\-@＝＋－＠]")
-_MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>&#~|]")
 
 
 @dataclass(frozen=True)
@@ -87,6 +90,11 @@ class Layout:
             text += "\n" if self.format == "jsonl" else ""
         # A file name that is not valid Unicode holds lone surrogates.
         return text.encode("utf-8", "backslashreplace")
+
+    def render_article(self, article: Article) -> bytes:
+        """Render an article, with its `source`, computing only the fields that are written."""
+        record = article.to_dict([name for name in self.fields if name != "source"])
+        return self.render(record | {"source": article.source})
 
     def frame(self) -> tuple[bytes, bytes, bytes]:
         """Return what goes before, between and after the records."""
@@ -149,7 +157,7 @@ def _document(values: Record, format: str) -> str:
         lines = [*heading, *(f"<p>{escape(fact)}</p>" for fact in facts), body]
         return "\n".join(["<article>", *lines, "</article>\n"])
     if format == "markdown":
-        title = title and "# " + _MARKDOWN_SYNTAX.sub(r"\\\g<0>", title)
-        facts = [_MARKDOWN_SYNTAX.sub(r"\\\g<0>", fact) for fact in facts]
-        return "\n\n".join(filter(None, [title, *facts, body])) + "\n"
+        # A heading would lose a closing "#".
+        title = title and "# " + re.sub(r"(?<= )#+$", r"\\\g<0>", markdown.escape(title))
+        return "\n\n".join(filter(None, [title, *map(markdown.escape, facts), body])) + "\n"
     return "\n\n".join(filter(None, [title, "\n".join(facts), body])) + "\n"

@@ -1,0 +1,47 @@
+"""What bulk extraction yields for an input that gave no article."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from harvester.errors import HarvesterError, InputError
+
+
+class ObstacleError(HarvesterError):
+    """The page is a bot check, a consent wall or an error page."""
+
+
+class ExtractionError(HarvesterError):
+    """An extractor raised an unexpected exception; its traceback is in `__notes__`."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    """An input, named as in `Article.source`, and what went wrong with it."""
+
+    source: str
+    error: HarvesterError
+
+    @classmethod
+    def of(cls, source: str, error: BaseException) -> Failure:
+        """Describe any exception as a HarvesterError, which can always be pickled."""
+        if isinstance(error, HarvesterError):
+            # Frames would keep the whole page alive for as long as the failure is kept.
+            error.__cause__ = error.__context__ = None
+            return cls(source, error.with_traceback(None))
+        import traceback
+
+        wrapped = ExtractionError(f"{type(error).__name__}: {error}")
+        wrapped.add_note("".join(traceback.format_exception(error)))
+        return cls(source, wrapped)
+
+    @classmethod
+    def unreadable(cls, source: str, error: Exception) -> Failure:
+        """Describe an error from opening, reading or unpacking a file."""
+        cause = getattr(error, "strerror", None) or error
+        return cls(source, InputError(f"cannot be read: {cause}"))
+
+    def __str__(self) -> str:
+        message = str(self.error)
+        names_source = message.startswith((f"{self.source}:", f"cannot read {self.source}:"))
+        return message if names_source else f"{self.source}: {message}"

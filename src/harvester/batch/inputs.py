@@ -1,0 +1,81 @@
+"""Turns what callers pass into single pages to work on, each with a name."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from lxml import etree
+
+from harvester.batch.document import Document
+from harvester.batch.failure import Failure
+from harvester.batch.files import files_in, is_archive
+from harvester.errors import InputError
+from harvester.fetch import is_url, redact
+from harvester.parsing import parse
+
+TREES = (etree._Element, etree._ElementTree)
+
+
+@dataclass(frozen=True, repr=False)
+class Address:
+    """A URL that is yet to be downloaded."""
+
+    url: str
+
+    @property
+    def source(self) -> str:
+        return redact(self.url)
+
+
+Item = Path | Document | Address | Failure
+
+
+def name_of(item: Item) -> str:
+    return str(item) if isinstance(item, Path) else item.source
+
+
+def expand(inputs: Iterable[object]) -> Iterator[Item]:
+    """Yield an item for each input, and for each page of a folder or archive, lazily."""
+    for position, given in enumerate(inputs):
+        if not isinstance(given, os.PathLike):
+            yield _item(given, f"input[{position}]")
+            continue
+        for file in expand_folder(Path(given)):
+            if isinstance(file, Path) and is_archive(file):
+                from harvester.batch.warc import pages_or_failure
+
+                yield from pages_or_failure(file)
+            else:
+                yield file
+
+
+def expand_folder(path: Path) -> Iterable[Path | Failure]:
+    # Unlike Path.is_dir, this never raises: the reader reports what is wrong with the path.
+    return files_in(path) if os.path.isdir(path) else [path]  # noqa: PTH112
+
+
+def _item(given: object, position: str) -> Item:
+    if isinstance(given, Failure):
+        return given
+    if isinstance(given, Document):
+        return replace(given, source=given.source or redact(given.url or position))
+    if isinstance(given, TREES):  # a tree cannot be pickled
+        markup = "".join(
+            etree.tostring(root, method="html", encoding="unicode", with_tail=False)
+            for root in parse(given)
+        )
+        return Document(markup, source=position)
+    if isinstance(given, bytes | bytearray):
+        return Document(bytes(given), source=position)
+    if not isinstance(given, str):
+        problem = f"expected a URL, markup, a Path or an lxml tree, not {type(given).__name__}"
+        return Failure(position, InputError(problem))
+    if is_url(given):
+        return Address(given.strip())
+    if "<" in given or not given.strip():
+        return Document(given, source=position)
+    problem = "neither a URL nor HTML: start a URL with https://, and pass a file as a pathlib.Path"
+    return Failure(redact(given.strip()[:2000])[:200], InputError(problem))

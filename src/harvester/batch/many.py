@@ -1,0 +1,78 @@
+"""`extract_many`: any number of inputs, on all cores."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Generator, Iterable, Mapping
+from datetime import datetime, tzinfo
+from typing import TYPE_CHECKING
+
+from harvester.batch.document import Document
+from harvester.batch.failure import Failure
+from harvester.errors import InputError
+
+if TYPE_CHECKING:
+    from harvester.api import Source
+    from harvester.article import Article
+    from harvester.extractors import Extractors
+    from harvester.fetch import AsyncFetcher, Fetcher
+
+
+def extract_many(
+    inputs: Iterable[Source | Document] | Source,
+    *,
+    content_type: str | None = None,
+    fetched_at: datetime | None = None,
+    timezone: str | tzinfo | None = None,
+    selectors: Mapping[str, str] | None = None,
+    extractors: Extractors | None = None,
+    workers: int | None = None,
+    fetcher: Fetcher | AsyncFetcher | None = None,
+    render: bool = False,
+    delay: float = 1.0,
+    robots: bool = True,
+    progress: bool = True,
+) -> Generator[Article | Failure, None, None]:
+    """Yield an `Article` or a `Failure` for each page, in input order.
+
+    An input is what `extract` takes, a `Document`, or the `Path` of a folder or WARC archive.
+    `inputs` is read as needed and may be endless. Each result's `source` is the URL or path,
+    or `input[N]` for markup and trees, counted from 0.
+
+    Args:
+        content_type, fetched_at: As for `extract`, for the pages that bring none of their own.
+        timezone, selectors, extractors, render: As for `extract`.
+        workers: The number of processes. By default one a core; 0 works in this process.
+        fetcher: Lends its options (user agent, proxy, limits) to the downloads.
+        delay: Seconds between requests to one host; robots.txt may raise it.
+        robots: Whether to obey robots.txt.
+        progress: Show a progress bar if standard error is a terminal.
+    """
+    # Imported here so that the writers and `import harvester` stay light.
+    from harvester.batch.inputs import TREES, expand
+    from harvester.batch.job import Job
+    from harvester.batch.pipeline import Pipeline
+    from harvester.batch.progress import Progress
+    from harvester.batch.workers import pack
+
+    if isinstance(inputs, (str, bytes, os.PathLike, Document, *TREES)):
+        inputs = [inputs]
+    if not isinstance(inputs, Iterable):
+        raise InputError(f"inputs must be a list or other iterable, not {type(inputs).__name__}")
+    job = Job(
+        finish=_unchanged,
+        content_type=content_type,
+        fetched_at=fetched_at,
+        timezone=timezone,
+        selectors=selectors,
+        extractors=extractors,
+    )
+    pipeline = Pipeline(workers=workers, fetcher=fetcher, render=render, delay=delay, robots=robots)
+    if workers != 0:
+        pack(job)  # one error now, rather than one failure for every page
+    results = pipeline.run(job, expand(inputs))
+    return Progress(inputs).track(results) if progress else results
+
+
+def _unchanged(article: Article) -> Article:
+    return article

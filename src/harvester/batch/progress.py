@@ -1,0 +1,58 @@
+"""A progress bar, drawn only on a terminal."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Generator, Iterable, Sized
+from contextlib import closing
+from pathlib import Path
+from typing import Any, TypeVar
+
+from harvester.batch.files import is_archive
+from harvester.batch.inputs import expand_folder
+
+T = TypeVar("T")
+
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f]+")
+
+
+class Progress:
+    """Counts results on standard error, and prints messages there without breaking the bar."""
+
+    def __init__(self, inputs: Iterable[object] = (), *, total: int = 0, unit: str = "page"):
+        self._inputs, self._total, self._unit = inputs, total, unit
+        self._bar: Any = None
+
+    def track(self, results: Generator[T, None, None]) -> Generator[T, None, None]:
+        with closing(results):
+            if not sys.stderr.isatty():
+                yield from results
+                return
+            from tqdm import tqdm
+
+            total = self._total or _count_pages(self._inputs)
+            with tqdm(total=total, unit=self._unit, dynamic_ncols=True) as self._bar:
+                for result in results:
+                    self._bar.update()
+                    yield result
+
+    def say(self, message: object) -> None:
+        """Print one line. It may quote a page or a file name, which must not steer the terminal."""
+        if self._bar is not None:
+            self._bar.clear()
+        print("harvester:", _CONTROLS.sub(" ", str(message)), file=sys.stderr)
+
+
+def _count_pages(inputs: Iterable[object]) -> int | None:
+    """Return None where counting would use up the inputs or read through an archive."""
+    if not isinstance(inputs, Sized):
+        return None
+    total = 0
+    for given in inputs:
+        for item in expand_folder(Path(given)) if isinstance(given, os.PathLike) else [given]:
+            if isinstance(item, Path) and is_archive(item):
+                return None
+            total += 1
+    return total

@@ -1,0 +1,203 @@
+"""The web pages in a WARC archive.
+
+warcio parses the records. Its own iterator and decoders pass over damage in silence, so the
+unpacking and the checks for completeness are done here.
+"""
+
+from __future__ import annotations
+
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from harvester.batch.document import Document
+from harvester.batch.failure import Failure
+from harvester.batch.files import PEEK_BYTES, WARC_MAGIC, looks_like_page, unpacked
+from harvester.errors import HarvesterError, InputError, LimitError, needs_extra
+from harvester.fetch import HTTPStatusError, redact
+from harvester.parsing import MAX_BYTES
+
+with needs_extra("warc"):
+    import brotli
+    from warcio.bufferedreaders import ChunkedDataException, ChunkedDataReader
+    from warcio.exceptions import ArchiveLoadFailed
+    from warcio.recordloader import ArcWarcRecordLoader
+
+_CHUNK_HEADER = re.compile(rb"[0-9a-fA-F]+ *(;[^\r\n]*)?\r\n")
+
+
+class ArchiveError(InputError):
+    """A WARC archive is missing, cut short or damaged."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ArchivedPage(Document):
+    """A reply as it came over the wire, which leaves its decoding to the worker."""
+
+    content: bytes
+    chunked: bool
+    encoding: str
+
+    def markup(self) -> bytes:
+        # Some crawlers store the decoded reply under its original headers.
+        content = self.content
+        try:
+            if self.chunked and _CHUNK_HEADER.match(content):
+                content = ChunkedDataReader(io.BytesIO(content), raise_exceptions=True).read()
+            return content if looks_like_page(content) else _decompress(content, self.encoding)
+        except (ChunkedDataException, EOFError, zlib.error, brotli.error):
+            raise InputError("the archived reply is cut short or damaged") from None
+
+
+def pages_or_failure(path: Path) -> Iterator[Document | Failure]:
+    """As `read_pages`, with damage as one last Failure."""
+    try:
+        yield from read_pages(path)
+    except ArchiveError as error:
+        yield Failure.of(str(path), error)
+
+
+def read_pages(path: Path) -> Iterator[Document | Failure]:
+    """Yield each HTML reply, then raise ArchiveError if the archive did not end as it should."""
+    loader = ArcWarcRecordLoader(verify_http=False)
+    whole = 0
+    try:
+        with path.open("rb") as file:
+            stream = unpacked(file)
+            first_line = _next_line(stream)
+            if not first_line:
+                raise EOFError
+            while first_line:
+                record = loader.parse_record_stream(
+                    stream, first_line, "warc", no_record_parse=True
+                )
+                if not record.rec_headers.get_header("Content-Length", "").isdecimal():
+                    raise ArchiveLoadFailed("a record has no length")
+                page = _page(loader, record, path)
+                _finish(record.raw_stream)
+                first_line, later_error = _look_ahead(stream)
+                whole += 1
+                if page:
+                    yield page
+                if later_error:
+                    raise later_error
+    except EOFError:
+        raise ArchiveError(f"the archive is cut short after {whole:,} records") from None
+    except (ArchiveLoadFailed, gzip.BadGzipFile, zlib.error) as error:
+        state = f"damaged after {whole:,} records" if whole else "not WARC, or is damaged"
+        raise ArchiveError(f"the archive is {state} ({str(error).strip()[:100]})") from None
+    except OSError as error:
+        raise ArchiveError(f"cannot be read: {error.strerror}") from None
+
+
+def _next_line(stream: io.BufferedIOBase) -> bytes:
+    while (line := stream.readline(PEEK_BYTES)).isspace():
+        pass
+    return line
+
+
+def _finish(block: Any) -> None:
+    while block.read(1 << 20):
+        pass
+    if block.limit:
+        raise EOFError
+
+
+def _look_ahead(stream: io.BufferedIOBase) -> tuple[bytes, Exception | None]:
+    """Read on to the next record, which makes gzip verify the last one's checksum.
+
+    An error that condemns the last record is raised; one that lies beyond it is returned.
+    """
+    try:
+        line = _next_line(stream)
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        if str(error).startswith(("CRC check failed", "Incorrect length")):
+            raise
+        return b"", error
+    if not WARC_MAGIC.startswith(line[: len(WARC_MAGIC)]):
+        raise ArchiveLoadFailed("a record does not end where it says")
+    return line, None
+
+
+def _page(loader: Any, record: Any, path: Path) -> Document | Failure | None:
+    """Return None for requests, redirects, pictures and all else that is not a web page."""
+    warc_header = record.rec_headers.get_header
+    url = warc_header("WARC-Target-URI", "")
+    is_web = url.startswith(("http://", "https://")) and not url.endswith("/robots.txt")
+    if record.rec_type not in ("response", "resource") or not is_web:
+        return None
+    reply = loader.load_http_headers(record.rec_type, url, record.raw_stream, record.length)
+    header = reply.get_header if reply else {"content-type": record.content_type}.get
+    code = reply.get_statuscode() if reply else "200"
+    status = int(code) if code.isdecimal() else 200
+    content_type = header("content-type")
+    declared_html = (
+        "html" in f"{content_type} {warc_header('WARC-Identified-Payload-Type')}".lower()
+    )
+    if (status != 200 and status < 400) or (content_type and not declared_html):
+        return None
+    content = record.raw_stream.read(min(record.raw_stream.limit, MAX_BYTES + 1))
+    if not declared_html and not looks_like_page(content):
+        return None
+    url = redact(url)
+    source = f"{path}#{url}"
+    chunked = "chunked" in (header("transfer-encoding") or "").lower()
+    encoding = (header("content-encoding") or "").strip().lower()
+    length = "" if chunked or encoding else header("content-length") or ""
+    error: HarvesterError | None = None
+    if status != 200:
+        error = HTTPStatusError(url, status)
+    elif len(content) > MAX_BYTES:
+        error = _too_large()
+    elif warc_header("WARC-Truncated") or (length.isdecimal() and float(length) > len(content)):
+        error = InputError("the crawler archived only a part of the page")
+    if error:
+        return Failure(source, error)
+    return ArchivedPage(
+        content=content,
+        url=url,
+        content_type=content_type if "html" in str(content_type).lower() else None,
+        fetched_at=_instant(warc_header("WARC-Date", "")),
+        source=source,
+        chunked=chunked,
+        encoding=encoding,
+    )
+
+
+def _instant(text: str) -> datetime | None:
+    with suppress(ValueError):
+        moment = datetime.fromisoformat(text)
+        return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return None
+
+
+def _decompress(packed: bytes, encoding: str) -> bytes:
+    if encoding == "br":
+        decompressor = brotli.Decompressor()
+        content: bytes = decompressor.process(packed, output_buffer_limit=MAX_BYTES + 1)
+        finished = decompressor.is_finished()
+    elif encoding in ("gzip", "x-gzip", "deflate"):
+        has_header = packed.startswith((b"\x1f\x8b", b"\x78"))
+        inflater = zlib.decompressobj(zlib.MAX_WBITS | 32 if has_header else -zlib.MAX_WBITS)
+        content = inflater.decompress(packed, MAX_BYTES + 1)
+        finished = inflater.eof
+    elif encoding in ("zstd", "compress"):
+        raise InputError(f"the archived reply is compressed with {encoding}, which is not read")
+    else:
+        return packed
+    if len(content) > MAX_BYTES:
+        raise _too_large()
+    if not finished:
+        raise EOFError
+    return content
+
+
+def _too_large() -> LimitError:
+    return LimitError(f"the page is larger than the limit of {MAX_BYTES:,} bytes")

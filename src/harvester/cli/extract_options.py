@@ -1,0 +1,111 @@
+"""The options of `harvester extract`."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from harvester.batch.writers import FORMATS
+from harvester.cli import UsageError
+from harvester.errors import InputError
+
+if TYPE_CHECKING:
+    from harvester.fetch import AsyncFetcher
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s [options] SOURCE..."
+    add = parser.add_argument
+    add("sources", nargs="*", metavar="SOURCE", help="a URL, file, folder, WARC, or - for stdin")
+    add("-i", "--input", action="append", default=[], metavar="FILE", help="a list of URLs, or -")
+
+    add = parser.add_argument_group("output").add_argument
+    add("-o", "--output", type=_output, metavar="FILE", help="write here; a folder with --dask")
+    add(
+        "-f",
+        "--format",
+        choices=FORMATS,
+        help="default: by the name of -o; else json for one page and jsonl for more",
+    )
+    add("--fields", metavar="NAMES", help="only these, such as source,title,published,text")
+    add("-q", "--quiet", action="store_true", help="no progress bar and no closing count")
+
+    add = parser.add_argument_group("extraction").add_argument
+    add("--url", help="the address of a saved page; it resolves links and may show the date")
+    add("--timezone", metavar="ZONE", help="the zone of pages that name none, such as Asia/Seoul")
+    add(
+        "--fetched-at",
+        type=_instant,
+        metavar="TIME",
+        help="when saved pages were downloaded, in ISO 8601; it anchors '2 hours ago'",
+    )
+    add(
+        "-s",
+        "--selector",
+        action="append",
+        default=[],
+        metavar="FIELD=QUERY",
+        help="CSS or XPath for a field, such as body=div.story or remove=.promo; repeatable",
+    )
+    add("-j", "--workers", type=int, metavar="N", help="processes to use (default: one a core)")
+    add("--dask", metavar="ADDRESS", help="extract WARC archives on this scheduler's cluster")
+
+    add = parser.add_argument_group("downloads").add_argument
+    add("--delay", type=float, metavar="SECONDS", help="between requests to a host (default: 1)")
+    add("--ignore-robots", action="store_true", help="do not consult robots.txt")
+    add("--render", action="store_true", help="load pages in headless Chromium")
+    add("--user-agent", metavar="TEXT", help="how to name yourself to sites")
+    add("-H", "--header", action="append", default=[], metavar="'NAME: VALUE'", help="repeatable")
+    add("--proxy", metavar="URL", help="default: from HTTP_PROXY and HTTPS_PROXY; '' for none")
+    add("--public-only", action="store_true", help="refuse private and loopback addresses")
+    add("--timeout", type=float, metavar="SECONDS", help="for a whole download (default: 30)")
+    add("--retries", type=int, metavar="N", help="after a passing error (default: 2)")
+    add("--max-bytes", type=int, metavar="N", help="the size cap of a download (default: 32 MB)")
+
+
+@contextmanager
+def wrong_call() -> Iterator[None]:
+    """What goes wrong before any work has begun is a wrong call, not a failed input."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        raise UsageError(str(error)) from None
+
+
+def selectors_from(args: argparse.Namespace) -> dict[str, str]:
+    selectors: dict[str, str] = {}
+    for option in args.selector:
+        field, equals, query = (part.strip() for part in option.partition("="))
+        if not equals:
+            raise UsageError(f"--selector takes FIELD=QUERY, such as body=div.story: {option!r}")
+        if field in selectors:
+            raise UsageError(f"two selectors for {field}: join them with ',' (CSS) or '|' (XPath)")
+        selectors[field] = query
+    return selectors
+
+
+def fetcher_from(args: argparse.Namespace) -> AsyncFetcher:
+    from harvester.fetch import AsyncFetcher
+
+    headers = [header.partition(":") for header in args.header]
+    if not all(colon for _, colon, _ in headers):
+        raise UsageError("--header takes 'NAME: VALUE'")
+    names = ("user_agent", "proxy", "public_only", "timeout", "retries", "max_bytes")
+    given = {name: value for name in names if (value := getattr(args, name)) is not None}
+    return AsyncFetcher(headers={name: value for name, _, value in headers}, **given)
+
+
+def _output(name: str) -> Path | None:
+    return None if name == "-" else Path(name)
+
+
+def _instant(text: str) -> datetime:
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not like 2024-03-05T09:30+01:00") from None
+    return moment if moment.tzinfo else moment.astimezone()

@@ -1,0 +1,66 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from harvester import InputError
+from harvester.batch.textfiles import read_text
+from harvester.batch.url_lists import parse_url_list
+
+A, B = "https://example.com/a", "https://example.org/7,114,b.html?x=1;y=(2)"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{A}\n{B}",
+        f"  {A} \r\n\r\n{B}\r\n",
+        f"{A}\r{B}\r",
+        f"# saved from https://example.net/\n{A}  # see https://example.net/\n{B}\n",
+        f"Links, March\n\nurl\n{A}\n{B}\n",
+        f'"{A}"\n"{B}"\n',
+        f"- [First]({A})\n- <{B}>\n",
+        f"1. {A} the first story\n2. Second: {B}\n",
+        f'["{A}", "{B}"]',
+        f"{A},\n{B},\n",
+        f'url,note\n{A},first\n"{B}",second\n',
+        f'Report;;\n;;\n#;Link;Image\n1;{A};{A}.png\n;;\n2;"{B}";\n',
+        f'title,url\n"Two\nlines, and {A}/x",{A}\nSecond,"{B}"\n',
+        f"{A}\tFirst\n{B}\tSecond\n",
+        f'{A},First story\n"{B}",Second\n',
+    ],
+)
+def test_lists_as_people_save_them(text):
+    assert parse_url_list(text, "list") == [A, B]
+
+
+def test_urls_on_one_line():
+    assert parse_url_list(f"{A},{A}2,{A}3", "list") == [A, A + "2", A + "3"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+def test_encodings(tmp_path, encoding):
+    (tmp_path / "list").write_text(f"{A}/été\n{B}\n", encoding)
+    assert parse_url_list(read_text(tmp_path / "list"), "list") == [f"{A}/été", B]
+
+
+def test_a_bad_entry_is_a_failure_that_names_its_line():
+    first, url, last = parse_url_list(f"example.com/a\n{A}\n\noops\n", "list")
+    assert (first.source, url, last.source) == ("list, line 1", A, "list, line 4")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (f"page,picture\n{A},{A}.png\n", "several columns"),
+        ("Nothing here\n", "no URL"),
+        (f'<?xml version="1.0"?><urlset><url><loc>{A}</loc></url></urlset>', "HTML or XML"),
+    ],
+)
+def test_an_unusable_list_says_why(text, cause):
+    with pytest.raises(InputError, match=cause):
+        parse_url_list(text, "list")
+
+
+@given(st.lists(st.from_regex(r"https://example\.com/[a-z0-9,;|=?&#()'-]*[a-z/)]", fullmatch=True)))
+def test_a_plain_list_is_never_altered(urls):
+    assert parse_url_list("\n".join(urls), "list") == urls
