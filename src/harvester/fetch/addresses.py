@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, IPv6Network
 
-from harvester.fetch.dns import Address, Names
+from harvester.fetch.dns import Address, Names, literal_address
 from harvester.fetch.errors import AddressError
 from harvester.fetch.urls import Url
 
@@ -46,7 +46,7 @@ class Scope:
         """Refuse what can be seen to break the rules, where others make the connection."""
         if url is self.home:
             return
-        if url.hostname == self.home.hostname and not _looks_numeric(url.hostname):
+        if url.hostname == self.home.hostname and not literal_address(url.hostname):
             return
         try:
             async with asyncio.timeout(_ADVISORY_LOOKUP_SECONDS):
@@ -85,7 +85,3 @@ class Scope:
         if self._home_addresses is None:
             self._home_addresses = await self._names.look_up(hostname)
         return self._home_addresses
-
-
-def _looks_numeric(hostname: str) -> bool:
-    return ":" in hostname or hostname.replace(".", "").isdigit()

@@ -2,34 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator
+import threading
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from http.cookiejar import CookieJar
 from typing import Any
 
 import httpx
 
-from harvester.fetch.addresses import Scope
+from harvester.fetch.download import Request
+from harvester.fetch.headers import add_cookies
 from harvester.fetch.settings import Client, Transport
 from harvester.fetch.threads import in_own_thread
-from harvester.fetch.urls import Url
 
 
 class Borrowed:
-    def __init__(self, sender: Client | Transport, timeout: float, *, blocking: bool) -> None:
+    def __init__(self, sender: Client | Transport, timeout: float) -> None:
         self._sender = sender
         self._timeout = httpx.Timeout(timeout).as_dict()
-        # Some transports, such as httpx's mock, work both ways.
-        self._blocking = blocking
 
     @asynccontextmanager
     async def send(
-        self, request: httpx.Request, url: Url, scope: Scope
+        self, outgoing: httpx.Request, request: Request
     ) -> AsyncIterator[httpx.Response]:
-        await scope.screen(url)
-        response = await self._start(request, at_home=scope.home.shares_credentials_with(url))
-        if not isinstance(response.stream, httpx.AsyncByteStream) or self._blocking:
-            response.stream = _ThreadedStream(response.stream)
+        await request.scope.screen(request.url)
+        response = await self._start(outgoing, at_home=request.is_at_home)
         try:
             yield response
         finally:
@@ -44,30 +40,41 @@ class Borrowed:
             options = _apply_client_state(sender, request, at_home=at_home)
             if isinstance(sender, httpx.AsyncClient):
                 return await sender.send(request, **options)
-            return await in_own_thread(lambda: sender.send(request, **options))
+            return await _send_in_thread(lambda: sender.send(request, **options))
         request.extensions["timeout"] = self._timeout
-        if isinstance(sender, httpx.AsyncBaseTransport) and not self._blocking:
+        if isinstance(sender, httpx.AsyncBaseTransport):
             return await sender.handle_async_request(request)
-        assert isinstance(sender, httpx.BaseTransport)
-        return await in_own_thread(lambda: sender.handle_request(request))
+        return await _send_in_thread(lambda: sender.handle_request(request))
 
 
 def _apply_client_state(client: Client, request: httpx.Request, *, at_home: bool) -> dict[str, Any]:
     """Give the request what the client would, holding credentials back from other hosts."""
-    jar = CookieJar()
-    for cookie in client.cookies.jar:
+    cookies = httpx.Cookies()
+    for cookie in list(client.cookies.jar):
         if cookie.domain or at_home:  # One without a domain would go to every host.
-            jar.set_cookie(cookie)
-    if len(jar):
-        ours = request.headers.pop("cookie", "")
-        httpx.Cookies(jar).set_cookie_header(request)
-        pairs = f"{ours}; {request.headers.get('cookie', '')}".split("; ")
-        if merged := "; ".join(filter(None, dict.fromkeys(pairs))):
-            request.headers["cookie"] = merged
+            cookies.jar.set_cookie(cookie)
+    add_cookies(request, cookies)
     if at_home and client.params:
         request.url = request.url.copy_merge_params(client.params)
     auth = httpx.USE_CLIENT_DEFAULT if at_home else None
     return {"stream": True, "follow_redirects": False, "auth": auth}
+
+
+async def _send_in_thread(send: Callable[[], httpx.Response]) -> httpx.Response:
+    given_up = threading.Event()
+
+    def send_or_close() -> httpx.Response:
+        response = send()
+        if given_up.is_set():  # A late reply would hold one of the owner's connections for good.
+            response.close()
+        return response
+
+    try:
+        response = await in_own_thread(send_or_close)
+    finally:
+        given_up.set()
+    response.stream = _ThreadedStream(response.stream)
+    return response
 
 
 class _ThreadedStream(httpx.AsyncByteStream):

@@ -12,11 +12,13 @@ from contextlib import asynccontextmanager
 from functools import lru_cache
 from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
 
+import httpcore  # noqa: F401 - httpx would import it at the first request, on the event loop
 import httpx
 
 from harvester.errors import InputError
 from harvester.fetch.addresses import Scope
 from harvester.fetch.dns import Names
+from harvester.fetch.download import Request
 from harvester.fetch.settings import Settings
 from harvester.fetch.threads import in_own_thread
 from harvester.fetch.urls import Url
@@ -64,20 +66,23 @@ class Connections:
 
     @asynccontextmanager
     async def send(
-        self, request: httpx.Request, url: Url, scope: Scope
+        self, outgoing: httpx.Request, request: Request
     ) -> AsyncIterator[httpx.Response]:
+        url, scope = request.url, request.scope
         if proxy := self._proxy_for(url):
             await scope.screen(url)
             key: Hashable = url.site
-            transport, response = await self._start(key, request, proxy)
+            transport, response = await self._start(key, outgoing, proxy)
         else:
-            key, transport, response = await self._start_direct(request, url, scope)
+            key, transport, response = await self._start_direct(outgoing, url, scope)
         try:
             yield response
-            await response.aclose()
         except BaseException:
             await transport.aclose()
             raise
+        if not response.is_closed:  # Its content was not wanted.
+            await transport.aclose()
+            return
         self._idle.append((key, transport))
         if len(self._idle) > self._max_idle:
             await self._idle.pop(0)[1].aclose()

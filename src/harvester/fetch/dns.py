@@ -40,7 +40,7 @@ class Names:
 
     async def look_up(self, hostname: str) -> list[Address]:
         """The addresses in the order to try them; `OSError` if there is none."""
-        if literal := _literal(hostname):
+        if literal := literal_address(hostname):
             return [literal]
         entry = self._entries.get(hostname)
         if entry is None or entry.expires < time.monotonic():
@@ -86,7 +86,7 @@ def _address(text: str) -> Address:
     return (isinstance(address, IPv6Address) and address.ipv4_mapped) or address
 
 
-def _literal(hostname: str) -> Address | None:
+def literal_address(hostname: str) -> Address | None:
     try:
         return _address(hostname)
     except ValueError:

@@ -29,16 +29,13 @@ from harvester.fetch.errors import (
     NotHTMLResponseError,
     RedirectError,
 )
+from harvester.fetch.headers import add_cookies, without_credentials
 from harvester.fetch.response import Response
 from harvester.fetch.settings import Settings
 from harvester.fetch.urls import Url
 
 MAX_REDIRECTS = 10
 _FIRST_RETRY_SECONDS = 0.5
-# Any other header of the caller's may be a credential, and stays with the caller's host.
-_HARMLESS_HEADER = re.compile(
-    r"user-agent|accept(-.+)?|from|dnt|cache-control|pragma|if-none-match|if-modified-since"
-)
 # Vague types such as text/plain are left out: servers put them on web pages too.
 _NEVER_A_PAGE = re.compile(
     r"\s*((image|audio|video|font)/|application/(pdf|zip|msword|vnd\.(ms-|openxml)|(\w+\+)?json))",
@@ -48,7 +45,7 @@ _NEVER_A_PAGE = re.compile(
 
 class Sender(Protocol):
     def send(
-        self, request: httpx.Request, url: Url, scope: Scope
+        self, outgoing: httpx.Request, request: Request
     ) -> AbstractAsyncContextManager[httpx.Response]: ...
 
     async def aclose(self) -> None: ...
@@ -59,6 +56,9 @@ class Gate(Protocol):
 
     async def admit(self, url: Url, origin: Url | None) -> None:
         """Return when `url` may be requested, or raise. The deadline does not run meanwhile."""
+
+    def answered(self, url: Url) -> None:
+        """The request has reached its host."""
 
     def hold(self, url: Url, seconds: float) -> None:
         """The URL's host asked for a pause."""
@@ -77,18 +77,36 @@ class Request:
     content: bytes | None = None
     page_headers: Mapping[str, str] = field(default_factory=dict)
     for_page: bool = False  # The page gets the reply as it is, whatever its status.
+    anonymous: bool = False
+
+    @property
+    def is_at_home(self) -> bool:
+        """Whether the caller's credentials go with it."""
+        return not self.anonymous and self.scope.home.shares_credentials_with(self.url)
+
+    def redirected(self, url: Url, *, same_method: bool = False) -> Request:
+        request = self if same_method else replace(self, method="GET", content=None)
+        stays = self.url.shares_credentials_with(url)
+        page_headers = self.page_headers if stays else without_credentials(self.page_headers)
+        return replace(request, url=url, page_headers=page_headers)
 
 
 class Download:
     """One URL, followed to its content."""
 
     def __init__(self, settings: Settings, sender: Sender, sockets: asyncio.Semaphore) -> None:
-        self._settings = settings
+        self.settings = settings
         self._sender = sender
         self._sockets = sockets
         self._retries_used = 0
         self.seconds_left = settings.timeout
-        self.cookies = httpx.Cookies()  # Some sites redirect until their cookie comes back.
+        self._cookies = httpx.Cookies()  # Some sites redirect until their cookie comes back.
+
+    def branch(self) -> Download:
+        """A download for a part of this page, with the page's cookies."""
+        branch = Download(self.settings, self._sender, self._sockets)
+        branch._cookies = self._cookies
+        return branch
 
     async def run(self, request: Request) -> Response:
         asked = str(request.url)
@@ -110,7 +128,7 @@ class Download:
             if request.gate:
                 await request.gate.admit(url, None if url is home else home)
             try:
-                async with self._sockets, self._deadline(url):
+                async with self._sockets, self.deadline(str(url)):
                     return await self._exchange(request)
             except FetchError as error:
                 pause = None if request.for_page else self._pause_before_retry(error)
@@ -123,7 +141,7 @@ class Download:
             await asyncio.sleep(pause)
 
     def _pause_before_retry(self, error: FetchError) -> float | None:
-        if not error.transient or self._retries_used >= self._settings.retries:
+        if not error.transient or self._retries_used >= self.settings.retries:
             return None
         pause = error.retry_after
         if pause is None:
@@ -131,19 +149,19 @@ class Download:
         return pause if pause < self.seconds_left else None
 
     @asynccontextmanager
-    async def _deadline(self, url: Url) -> AsyncIterator[None]:
+    async def deadline(self, url: str) -> AsyncIterator[None]:
         """Spend from the download's time, and turn the network's errors into ours."""
         started = time.monotonic()
         try:
             async with asyncio.timeout(self.seconds_left):
                 yield
         except TimeoutError:
-            reason = f"timed out after {self._settings.timeout:g} s"
-            raise FetchTimeoutError(str(url), reason) from None
+            reason = f"timed out after {self.settings.timeout:g} s"
+            raise FetchTimeoutError(url, reason) from None
         except httpx.TimeoutException as error:
-            raise FetchTimeoutError(str(url), f"timed out ({type(error).__name__})") from error
-        except httpx.InvalidURL as error:
-            raise InvalidURLError(str(url), str(error)) from None
+            raise FetchTimeoutError(url, f"timed out ({type(error).__name__})") from error
+        except (httpx.InvalidURL, UnicodeError) as error:
+            raise InvalidURLError(url, str(error)) from None
         except (httpx.HTTPError, OSError) as error:
             raise _network_error(url, error) from error
         finally:
@@ -153,14 +171,14 @@ class Download:
         """Make one request. The outcome is the content, or the request to make next."""
         url = request.url
         outgoing = self._build(request)
-        async with self._sender.send(outgoing, url, request.scope) as reply:
+        async with self._sender.send(outgoing, request) as reply:
+            if request.gate:
+                request.gate.answered(url)
             if "set-cookie" in reply.headers:
                 reply.request = outgoing
-                self.cookies.extract_cookies(reply)
+                self._cookies.extract_cookies(reply)
             if target := redirects.location(reply, url):
-                if reply.status_code in (307, 308):
-                    return replace(request, url=target)
-                return replace(request, url=target, method="GET", content=None)
+                return request.redirected(target, same_method=reply.status_code in (307, 308))
             if not request.for_page:
                 _check(reply, request, outgoing)
             response = Response(
@@ -171,30 +189,26 @@ class Download:
                 fetched_at=datetime.now(UTC),
             )
         target = None if request.for_page else redirects.refresh_target(response, url)
-        return replace(request, url=target) if target else response
+        return request.redirected(target) if target else response
 
     def _build(self, request: Request) -> httpx.Request:
-        url, home = request.url, request.scope.home
-        headers = {**self._settings.headers, **request.headers}
-        authorization = url.authorization
-        if home.shares_credentials_with(url):
-            authorization = authorization or home.authorization
-        else:
-            headers = {k: v for k, v in headers.items() if _HARMLESS_HEADER.fullmatch(k)}
-        if authorization:
+        url = request.url
+        headers = {**self.settings.headers, **request.headers}
+        if not request.is_at_home:
+            headers = without_credentials(headers)
+        inherited = request.scope.home.authorization if request.is_at_home else None
+        if authorization := url.authorization or inherited:
             headers["authorization"] = authorization
-        headers |= {**request.page_headers, "accept-encoding": ACCEPT_ENCODING}
-        given_cookies = headers.pop("cookie", None)
+        headers = {"host": url.host, **request.page_headers, **headers}
+        headers["accept"] = request.page_headers.get("accept", headers["accept"])
+        headers["accept-encoding"] = ACCEPT_ENCODING
         outgoing = httpx.Request(
             request.method,
             url.resource,
             headers=httpx.Headers(headers, encoding="utf-8"),
             content=request.content,
-            cookies=self.cookies,
         )
-        if given_cookies:
-            cookies = (given_cookies, outgoing.headers.get("cookie"))
-            outgoing.headers["cookie"] = "; ".join(filter(None, cookies))
+        add_cookies(outgoing, self._cookies)
         return outgoing
 
 
@@ -220,16 +234,16 @@ def _retry_after(headers: httpx.Headers) -> float | None:
         return None
 
 
-def _network_error(url: Url, error: Exception) -> NetworkError:
+def _network_error(url: str, error: Exception) -> NetworkError:
     """Name the deepest cause: httpx's own message is often empty or vague."""
     reason = str(error) or type(error).__name__
     cause: BaseException | None = error
     while cause:
         if isinstance(cause, ssl.SSLCertVerificationError):
-            refused = NetworkError(str(url), f"bad TLS certificate: {cause.verify_message}")
+            refused = NetworkError(url, f"bad TLS certificate: {cause.verify_message}")
             refused.transient = False
             return refused
         if isinstance(cause, ConnectionError) and cause.errno:
             reason = os.strerror(cause.errno).lower()
         cause = cause.__cause__ or cause.__context__
-    return NetworkError(str(url), reason)
+    return NetworkError(url, reason)

@@ -83,3 +83,5 @@ class RobotsUnreachableError(FetchError):
 
 class RenderError(FetchError):
     """The browser could not be started, or failed on the page."""
+
+    transient = True

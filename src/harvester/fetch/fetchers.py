@@ -14,9 +14,10 @@ from typing import Self
 from harvester.errors import InputError
 from harvester.fetch.dns import Resolver, system_resolver
 from harvester.fetch.download import Gate
+from harvester.fetch.headers import standing_headers
 from harvester.fetch.response import Response
 from harvester.fetch.session import Session
-from harvester.fetch.settings import Client, Settings, Transport, choose_proxies, standing_headers
+from harvester.fetch.settings import Client, Settings, Transport, choose_proxies
 from harvester.fetch.urls import Url
 from harvester.parsing import MAX_BYTES
 

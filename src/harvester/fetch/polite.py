@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import math
+import re
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Mapping
@@ -33,6 +34,9 @@ _ROBOTS_PARSED_BYTES = 500 * 1024
 _ROBOTS_MAX_BYTES = 16 * 1024 * 1024
 _MAX_WAIT_SECONDS = 300
 _MAX_HOSTS = 10_000
+_AGENT_LINE = re.compile(
+    r"^[ \t]*user-agent[ \t]*:[ \t]*(\w[^/#\n]*)", re.IGNORECASE | re.MULTILINE
+)
 
 
 class PoliteFetcher:
@@ -87,7 +91,7 @@ class _Host:
 
 
 class _Pacer:
-    """Keeps the starts of requests to one host apart."""
+    """Keeps requests to one host apart."""
 
     def __init__(self, delay: float) -> None:
         self._delay = delay
@@ -104,6 +108,10 @@ class _Pacer:
                     raise error
                 await asyncio.sleep(wait)
             host.last_request = time.monotonic()
+
+    def answered(self, url: Url) -> None:
+        # A slow lookup or handshake must not eat into the gap that the host sees.
+        _recent(self._hosts, url.host, _Host).last_request = time.monotonic()
 
     def hold(self, url: Url, seconds: float) -> None:
         host = _recent(self._hosts, url.host, _Host)
@@ -134,6 +142,9 @@ class _Robots:
         crawl_delay = rules.crawl_delay(agent) or 0
         await self._pacer.admit(url, origin, crawl_delay if math.isfinite(crawl_delay) else 0)
 
+    def answered(self, url: Url) -> None:
+        self._pacer.answered(url)
+
     def hold(self, url: Url, seconds: float) -> None:
         self._pacer.hold(url, seconds)
 
@@ -142,7 +153,8 @@ class _Robots:
         async with site.reading:
             if site.expires < (started := time.monotonic()):
                 try:
-                    site.rules = Protego.parse(await self._read(url.at(_ROBOTS_PATH), origin))
+                    text = await self._read(url.at(_ROBOTS_PATH), origin)
+                    site.rules = _parse(text, self._fetcher.user_agent)
                     site.expires = started + _ROBOTS_SECONDS
                 except AddressError as error:  # Says nothing of the site, only of who named it.
                     raise AddressError(str(url), error.reason) from None
@@ -170,6 +182,17 @@ class _Robots:
         if len(content) > _ROBOTS_PARSED_BYTES:  # Half a rule would be another rule.
             content = content[:_ROBOTS_PARSED_BYTES].rpartition(b"\n")[0]
         return content.decode("utf-8-sig", "replace")
+
+
+def _parse(text: str, user_agent: str) -> Protego:
+    """protego matches by prefix, and would give us the rules meant for a robot named "Harvest"."""
+    names = set(re.findall(r"[\w.-]+", user_agent.lower()))
+
+    def whole_names_only(line: re.Match[str]) -> str:
+        name = line[1].strip().lower()
+        return f"User-agent: {name}\n#" if name in names else "User-agent: another-robot\n#"
+
+    return Protego.parse(_AGENT_LINE.sub(whole_names_only, "\n".join(text.splitlines())))
 
 
 def _recent(table: OrderedDict[str, T], key: str, create: Callable[[], T]) -> T:

@@ -49,7 +49,7 @@ def refresh_target(response: Response, url: Url) -> Url | None:
 def _meta_refresh(response: Response) -> str:
     head = response.content[:_HEAD_BYTES]
     lowered = head.lower()
-    if not (is_html(response.content_type) and b"refresh" in lowered and b"http-equiv" in lowered):
+    if not (response.is_html and b"refresh" in lowered and b"http-equiv" in lowered):
         return ""
     text = html_to_unicode(response.content_type, head)[1]
     root = etree.fromstring(text.encode(), etree.HTMLParser(encoding="utf-8"))
@@ -59,7 +59,3 @@ def _meta_refresh(response: Response) -> str:
         if meta.get("http-equiv", "").strip().lower() == "refresh" and not is_inert:
             return meta.get("content", "")
     return ""
-
-
-def is_html(content_type: str | None) -> bool:
-    return not content_type or "html" in content_type.lower()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -12,6 +13,12 @@ from harvester.fetch.errors import NotHTMLResponseError
 
 if TYPE_CHECKING:
     from harvester.article import Article
+
+_OPENS_AS_HTML = re.compile(
+    rb"(?:\xef\xbb\xbf)?(?:\s*<[?!][^>]*>)*+\s*"
+    rb"<(?:html|head|meta|title|link|script|style|body|main|article|div|h1|p)[\s>]",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -29,6 +36,11 @@ class Response:
         return self.headers.get("content-type")
 
     @property
+    def is_html(self) -> bool:
+        """Whether the server calls this a web page, or calls it nothing."""
+        return "html" in (self.content_type or "html").lower()
+
+    @property
     def not_modified(self) -> bool:
         return self.status == 304
 
@@ -36,7 +48,13 @@ class Response:
         """Extract the page. `options` are those of `Article.from_html`."""
         from harvester.article import Article
 
-        known = {"url": self.url, "content_type": self.content_type, "fetched_at": self.fetched_at}
+        if not (self.is_html or _OPENS_AS_HTML.match(self.content)):
+            raise NotHTMLResponseError(self.url, f"not a web page but {self.content_type}")
+        known: dict[str, Any] = {
+            "url": self.url,
+            "content_type": self.content_type,
+            "fetched_at": self.fetched_at,
+        }
         given = {name: value for name, value in options.items() if value is not None}
         try:
             return Article.from_html(self.content, **(known | given))

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
-import httpx
-
+from harvester.errors import needs_extra
 from harvester.fetch.addresses import Scope
 from harvester.fetch.borrowed import Borrowed
 from harvester.fetch.connections import Connections, socket_budget
 from harvester.fetch.dns import Names
 from harvester.fetch.download import Download, Gate, Request, Sender
+from harvester.fetch.headers import checked_headers
 from harvester.fetch.response import Response
-from harvester.fetch.settings import Settings, checked_headers
+from harvester.fetch.settings import Settings
 from harvester.fetch.urls import Url
+
+if TYPE_CHECKING:
+    from harvester.fetch.browser import Browser
 
 
 class Session:
@@ -23,10 +27,10 @@ class Session:
         self._settings = settings
         self._names = Names(settings.resolver)
         self._sockets = asyncio.Semaphore(socket_budget())
+        self._browser: Browser | None = None
         self._sender: Sender
         if settings.sender:
-            blocking = not isinstance(settings.sender, httpx.AsyncClient | httpx.AsyncBaseTransport)
-            self._sender = Borrowed(settings.sender, settings.timeout, blocking=blocking)
+            self._sender = Borrowed(settings.sender, settings.timeout)
         else:
             self._sender = Connections(settings, self._names)
 
@@ -51,10 +55,21 @@ class Session:
             html_only=html_only,
             gate=gate,
         )
-        return await self._download().run(request)
+        download = Download(self._settings, self._sender, self._sockets)
+        return await (self._render(download, request) if render else download.run(request))
 
     async def aclose(self) -> None:
         await self._sender.aclose()
+        if self._browser:
+            await self._browser.aclose()
 
-    def _download(self) -> Download:
-        return Download(self._settings, self._sender, self._sockets)
+    async def _render(self, download: Download, request: Request) -> Response:
+        with needs_extra("browser"):
+            from harvester.fetch.browser import Browser
+            from harvester.fetch.rendering import render
+
+        response = await download.run(request)
+        if response.not_modified or not response.content or not response.is_html:
+            return response
+        self._browser = self._browser or Browser(self._settings.browser)
+        return await render(self._browser, download, request, response)

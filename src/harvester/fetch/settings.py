@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import re
 import ssl
-from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib.metadata import version
 from urllib.request import getproxies
 
 import httpx
@@ -15,15 +12,8 @@ from harvester.errors import InputError
 from harvester.fetch.dns import Resolver
 from harvester.fetch.urls import redact
 
-USER_AGENT = f"harvester/{version('article-harvester')} (article extractor)"
-
 Client = httpx.Client | httpx.AsyncClient
 Transport = httpx.BaseTransport | httpx.AsyncBaseTransport
-
-_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
-_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
-# What httpx gives every client, as opposed to what the client's owner chose.
-_HTTPX_DEFAULT = re.compile(r"accept: \*/\*|connection: keep-alive|user-agent: python-httpx/.*")
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -59,33 +49,6 @@ class Settings:
                 "public_only cannot be combined with a proxy: the address that it connects to "
                 "cannot be checked (proxy=False ignores HTTP_PROXY, HTTPS_PROXY and ALL_PROXY)"
             )
-
-
-def checked_headers(headers: Mapping[str, str] | None) -> dict[str, str]:
-    """The headers under lower-case names. No error shows a value, which may be a secret."""
-    checked = {}
-    for name, value in (headers or {}).items():
-        if not _HEADER_NAME.fullmatch(name):
-            raise InputError("a header name may hold only letters, digits and dashes")
-        if not isinstance(value, str) or _CONTROL.search(value.strip()):
-            raise InputError(f"the value of the header {name} must be one line of text")
-        checked[name.lower()] = value.strip()
-    return checked
-
-
-def standing_headers(
-    user_agent: str | None, headers: Mapping[str, str] | None, client: Client | None
-) -> dict[str, str]:
-    """The headers of every request: ours, then the client's own, then the options."""
-    merged = {
-        "user-agent": USER_AGENT,
-        "accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
-    }
-    for name, value in client.headers.items() if client else ():
-        if not _HTTPX_DEFAULT.fullmatch(f"{name}: {value}"):
-            merged[name] = value
-    merged |= checked_headers(headers)
-    return merged | checked_headers({"user-agent": user_agent} if user_agent else None)
 
 
 def choose_proxies(proxy: str | bool | None) -> tuple[dict[str, httpx.Proxy], str]:

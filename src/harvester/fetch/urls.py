@@ -9,8 +9,9 @@ from urllib.parse import unquote_to_bytes
 
 from harvester.fetch.errors import InvalidURLError
 
-_WHOLE_URL = re.compile(r"\s*https?://[^\s<>]+\s*", re.IGNORECASE)
-_UP_TO_LAST_AT = re.compile(r"^(\s*[a-z][a-z0-9+.-]*:/+)?.*@", re.IGNORECASE | re.DOTALL)
+_WHOLE_URL = re.compile(r"\s*https?://\S+\s*", re.IGNORECASE)
+# A password with a bare "/" or "#" makes a web address invalid, so there the cut is generous.
+_CREDENTIALS = re.compile(r"^\s*(?:((?:https?|socks5h?):/+).*|(\w+://)?[^/]*)@", re.I | re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,8 +36,7 @@ class Url:
         except ValueError:
             url = None
         if url is None or url.protocol not in ("http:", "https:"):
-            # A password with a bare "/" or "#" is one way to get here, so cut generously.
-            raise InvalidURLError(_UP_TO_LAST_AT.sub(r"\1", text)[:200], "not a valid http(s) URL")
+            raise InvalidURLError(_CREDENTIALS.sub(r"\1\2", text), "not a valid http(s) URL")
         authorization = None
         if url.username or url.password:
             pair = unquote_to_bytes(f"{url.username}:{url.password}")

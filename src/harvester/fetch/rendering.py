@@ -1,0 +1,179 @@
+"""Runs a downloaded page's scripts, and downloads what they ask for under the same policy."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+from dataclasses import replace
+
+import httpx
+from playwright import async_api as playwright
+
+from harvester.fetch.browser import Browser
+from harvester.fetch.download import MAX_REDIRECTS, Download, Request
+from harvester.fetch.errors import FetchError, RedirectError, RenderError, TooLargeError
+from harvester.fetch.response import Response
+from harvester.fetch.urls import Url
+
+logger = logging.getLogger(__name__)
+
+# Pictures, media, fonts and frames add nothing to a page's own text.
+_NEEDED = frozenset({"script", "stylesheet", "xhr", "fetch"})
+_MAX_REQUESTS = 500
+_MAX_PARALLEL = 16
+# The content is handed over whole and unpacked, and its validators are the shell's alone.
+_STALE_HEADERS = frozenset(
+    {"content-encoding", "content-length", "transfer-encoding", "etag", "last-modified"}
+)
+
+_LOOK_SECONDS = 0.1
+_QUIET_SECONDS = 0.5
+_QUIET_SECONDS_IF_BARE = 3  # A timer may still be about to draw the page.
+_BARE_CHARACTERS = 400
+_PATIENCE_SECONDS = 10  # Tickers and trackers never fall quiet.
+_TEXT_LENGTH = "document.readyState == 'loading' ? -1 : document.body?.innerText.length ?? 0"
+_MARKUP = """limit => {
+    const markup = document.documentElement?.outerHTML ?? '';
+    return markup.length > limit ? null : markup;
+}"""
+
+
+async def render(
+    browser: Browser, download: Download, request: Request, response: Response
+) -> Response:
+    """The page in `response` as it is once drawn, after any redirects by script."""
+    try:
+        async with browser.context(download.settings.headers["user-agent"]) as context:
+            await context.route_web_socket("**/*", lambda socket: socket.close())
+            for _ in range(MAX_REDIRECTS):
+                async with download.deadline(response.url):
+                    outcome = await _Visit(download, request, response).run(context)
+                if isinstance(outcome, Response):
+                    return outcome
+                response = await download.run(outcome)
+                if not response.is_html:
+                    return response
+    except playwright.Error as error:
+        cause = error.message.partition("\n")[0]
+        raise RenderError(response.url, f"cannot render: {cause}") from None
+    raise RedirectError(str(request.url), f"more than {MAX_REDIRECTS} redirects by script")
+
+
+class _Visit:
+    """One document in one tab."""
+
+    def __init__(self, download: Download, request: Request, response: Response) -> None:
+        self._download = download
+        self._request = request
+        self._response = response
+        self._url = Url.parse(response.url)
+        self._is_served = False
+        self._next: Request | None = None
+        self._loads: set[asyncio.Task[None]] = set()
+        self._load_count = 0
+        self._parallel = asyncio.Semaphore(_MAX_PARALLEL)
+
+    async def run(self, context: playwright.BrowserContext) -> Response | Request:
+        """The drawn page, or the request for the page that a script goes on to."""
+        page = await context.new_page()
+        try:
+            await page.route("**/*", self._route)
+            await page.goto(self._response.url, wait_until="commit", timeout=0)
+            await self._settle(page)
+            if self._next is None:
+                return await self._snapshot(page)
+        except playwright.Error:
+            if self._next is None:
+                raise
+        finally:
+            for load in self._loads:
+                load.cancel()
+        await page.close()
+        return self._next
+
+    async def _settle(self, page: playwright.Page) -> None:
+        """Wait until neither the text nor the network has stirred for a while."""
+        stirred = time.monotonic()
+        enough = stirred + min(_PATIENCE_SECONDS, self._download.seconds_left / 2)
+        seen = None
+        while self._next is None:
+            length = await page.evaluate(_TEXT_LENGTH)
+            now = time.monotonic()
+            if self._loads or length < 0 or seen != (length, self._load_count):
+                stirred, seen = now, (length, self._load_count)
+            is_bare = length < _BARE_CHARACTERS
+            if now - stirred >= (_QUIET_SECONDS_IF_BARE if is_bare else _QUIET_SECONDS):
+                return
+            if now >= enough and length >= 0 and not (is_bare and self._loads):
+                return
+            await asyncio.sleep(_LOOK_SECONDS)
+
+    async def _snapshot(self, page: playwright.Page) -> Response:
+        limit = self._request.max_bytes
+        markup = await page.evaluate(_MARKUP, limit)
+        if markup is None or len(content := markup.encode(errors="replace")) > limit:
+            raise TooLargeError(self._response.url, limit)
+        headers = httpx.Headers(_fresh_headers(self._response), encoding="utf-8")
+        headers["content-type"] = "text/html; charset=utf-8"
+        return replace(self._response, headers=headers, content=content)
+
+    async def _route(self, route: playwright.Route) -> None:
+        asked = route.request
+        with suppress(playwright.Error):  # The tab may close at any moment.
+            if asked.is_navigation_request() and asked.frame.parent_frame is None:
+                await self._navigate(route)
+            elif asked.resource_type in _NEEDED and self._load_count < _MAX_REQUESTS:
+                self._load_count += 1
+                load = asyncio.create_task(self._load(route))
+                self._loads.add(load)
+                load.add_done_callback(self._loads.discard)
+            else:
+                await route.abort()
+
+    async def _navigate(self, route: playwright.Route) -> None:
+        if not self._is_served:
+            self._is_served = True
+            await _fulfil(route, self._response)
+            return
+        with suppress(FetchError):
+            self._next = await self._as_request(route.request)
+        await route.abort("aborted")
+
+    async def _load(self, route: playwright.Route) -> None:
+        with suppress(playwright.Error):
+            try:
+                request = await self._as_request(route.request)
+                request = replace(request, for_page=True, gate=None)
+                async with self._parallel:
+                    response = await self._download.branch().run(request)
+            except FetchError as error:
+                logger.info("%s goes without %s", self._url, error)
+                await route.abort()
+            else:
+                await _fulfil(route, response)
+
+    async def _as_request(self, asked: playwright.Request) -> Request:
+        headers = await asked.all_headers()
+        return replace(
+            self._request,
+            url=Url.parse(asked.url),
+            method=asked.method,
+            content=asked.post_data_buffer,
+            headers={k: v for k, v in self._request.headers.items() if not k.startswith("if-")},
+            page_headers={k: v for k, v in headers.items() if k not in ("host", "content-length")},
+            # Another site's script must not act, or read, in the caller's name.
+            anonymous=not self._request.scope.home.shares_credentials_with(self._url),
+        )
+
+
+def _fresh_headers(response: Response) -> dict[str, str]:
+    return {k: v for k, v in response.headers.items() if k not in _STALE_HEADERS}
+
+
+async def _fulfil(route: playwright.Route, response: Response) -> None:
+    headers = _fresh_headers(response)
+    if cookies := httpx.Headers(response.headers).get_list("set-cookie"):
+        headers["set-cookie"] = "\n".join(cookies)
+    await route.fulfill(status=response.status, headers=headers, body=response.content)
