@@ -1,0 +1,113 @@
+"""The companies of a watchlist, and the CSV file that lists them."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from harvester.batch.textfiles import read_text
+from harvester.errors import InputError
+
+_COLUMNS = {
+    **dict.fromkeys(["name", "company", "companyname"], "name"),
+    **dict.fromkeys(["ticker", "tickers", "symbol"], "ticker"),
+    **dict.fromkeys(["aliases", "alias"], "aliases"),
+}
+_TITLE_ROWS = 50
+_LONGEST_NAME = 500  # what the store has room for
+_BLANKS = frozenset(["", "-", "–", "—", "n/a", "#n/a", "null"])
+# Ways of keeping a spreadsheet from dropping leading zeros: ="005930" and '005930.
+_TEXT_GUARD = re.compile(r"""^(?:="|')|"$""")
+
+
+class Company(NamedTuple):
+    """One row of a watchlist."""
+
+    name: str
+    tickers: Sequence[str] = ()
+    aliases: Sequence[str] = ()
+
+
+def read_companies(path: str | Path) -> list[Company]:
+    """Read a watchlist as a spreadsheet or a person saved it, or raise InputError."""
+    text = read_text(path).lstrip("\ufeff")
+    try:
+        return [_company(row) for row in _rows(text)]
+    except (ValueError, csv.Error) as error:
+        raise InputError(f"the watchlist {path}: {error}") from None
+
+
+def _rows(text: str) -> Iterator[dict[str, str]]:
+    """Yield the filled rows under the header, by column."""
+    lines = io.StringIO(text, newline=None).readlines()
+    header_line, delimiter, header = _header(lines)
+    reader = csv.reader(lines[header_line:], delimiter=delimiter, skipinitialspace=True)
+    last_line = header_line
+    for cells in reader:
+        line, last_line = last_line + 1, header_line + reader.line_num
+        if len(header) == 1:  # nobody quotes "Tesla, Inc." in a plain list
+            cells = [f"{delimiter} ".join(filter(None, cells))]
+        row = dict(zip(header, map(str.strip, cells), strict=False))
+        name = row.get("name", "")
+        if not "".join(cells).strip() or name.casefold() in _COLUMNS:  # or a repeated header
+            continue
+        if last_line > line and not _is_well_quoted(lines[line - 1 : last_line], delimiter):
+            raise ValueError(f"line {line} opens a quote that it does not close")
+        if "".join(cells[len(header) :]).strip():
+            raise ValueError(
+                f"line {line} has more cells than the header: put quotes around a name with "
+                f"{delimiter!r} in it, and | between aliases"
+            )
+        if len(name) > _LONGEST_NAME:
+            raise ValueError(f"the name on line {line} is over {_LONGEST_NAME} characters long")
+        if name:
+            yield row
+        elif row.get("ticker") or row.get("aliases"):
+            raise ValueError(f"line {line} has no name")
+
+
+def _header(lines: Sequence[str]) -> tuple[int, str, list[str]]:
+    """Return the header's line number, its delimiter and its columns."""
+    found = []
+    for number, line in enumerate(lines[:_TITLE_ROWS], 1):
+        for delimiter in ",;\t|":
+            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+            columns = [_column(cell) for cell in cells]
+            if "name" in columns:
+                found.append((number, delimiter, columns))
+    if not found:
+        raise ValueError(
+            "no header row has a `name` column: save it as CSV, starting with name,ticker,aliases"
+        )
+    # A title row may read "Company" too; the real header knows more of the columns.
+    number, delimiter, columns = max(found, key=lambda row: len(set(row[2]) - {""}))
+    for column in set(columns) - {""}:
+        if columns.count(column) > 1:
+            raise ValueError(f"two columns on line {number} could be `{column}`: rename one")
+    return number, delimiter, columns
+
+
+def _is_well_quoted(lines: Sequence[str], delimiter: str) -> bool:
+    """Tell a cell with line breaks from a stray quote, which swallows the rows below it."""
+    try:
+        return bool(list(csv.reader(lines, delimiter=delimiter, strict=True)))
+    except csv.Error:
+        return False
+
+
+def _column(cell: str) -> str:
+    return _COLUMNS.get("".join(filter(str.isalpha, cell[:30].casefold())), "")
+
+
+def _company(row: dict[str, str]) -> Company:
+    tickers = (_TEXT_GUARD.sub("", ticker) for ticker in _split(row.get("ticker", "")))
+    return Company(" ".join(row["name"].split()), tuple(tickers), _split(row.get("aliases", "")))
+
+
+def _split(cell: str) -> tuple[str, ...]:
+    parts = map(str.strip, cell.replace("\n", "|").split("|"))
+    return tuple(part for part in parts if part.casefold() not in _BLANKS)

@@ -1,0 +1,84 @@
+"""The tables of alerts. A change here needs a new file in migrations/."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from harvester.crawler.store.database import migrate, open_store
+from harvester.crawler.store.types import TABLE_OPTIONS, Hash, Instant, LongText, Serial
+
+metadata = sa.MetaData()
+
+# The companies in each article, a line each, by the watchlist with that fingerprint.
+mentions = sa.Table(
+    "alert_mentions",
+    metadata,
+    sa.Column("article", Serial, primary_key=True, autoincrement=False),
+    sa.Column("watchlist", Hash, nullable=False),
+    sa.Column("companies", LongText, nullable=False),
+    **TABLE_OPTIONS,
+)
+
+# Each article's words. In SQLite this is an FTS5 index, which can be searched but not read.
+words = sa.table("alert_words", sa.column("rowid"), sa.column("words"))
+
+subscriptions = sa.Table(
+    "alert_subscriptions",
+    metadata,
+    sa.Column("chat", sa.BigInteger, primary_key=True),
+    sa.Column("id", Hash, primary_key=True),
+    sa.Column("term", LongText, nullable=False),
+    sa.Column("is_company", sa.Boolean, nullable=False),
+    # Only what is fetched after this counts. NULL while the chat cannot be reached.
+    sa.Column("since", Instant),
+    **TABLE_OPTIONS,
+)
+
+# Alerts and replies that Telegram has not accepted yet.
+messages = sa.Table(
+    "alert_messages",
+    metadata,
+    sa.Column("id", Serial, primary_key=True),
+    sa.Column("chat", sa.BigInteger, nullable=False),
+    sa.Column("is_alert", sa.Boolean, nullable=False),
+    sa.Column("text", LongText, nullable=False),
+    sa.Index("alert_messages_by_chat", "chat", "is_alert", "id"),
+    **TABLE_OPTIONS,
+)
+
+# Articles whose alerts have been queued, since the poller may hand one over twice.
+announced = sa.Table(
+    "alert_announced", metadata, sa.Column("article", Hash, primary_key=True), **TABLE_OPTIONS
+)
+
+# A group gets a new id when it becomes a supergroup, while the config still lists the old one.
+moves = sa.Table(
+    "alert_moves",
+    metadata,
+    sa.Column("new_chat", sa.BigInteger, primary_key=True, autoincrement=False),
+    sa.Column("old_chat", sa.BigInteger, nullable=False),
+    **TABLE_OPTIONS,
+)
+
+# The last update that each bot has acted on.
+updates = sa.Table(
+    "alert_updates",
+    metadata,
+    sa.Column("bot", sa.BigInteger, primary_key=True, autoincrement=False),
+    sa.Column("last_id", sa.BigInteger, nullable=False),
+    sa.Column("handled_at", Instant, nullable=False),
+    **TABLE_OPTIONS,
+)
+
+
+def open_tables(url: str) -> sa.Engine:
+    """Return an engine on `Config.store` with these tables ready. Dispose of it."""
+    engine = open_store(url)
+    try:
+        migrate(engine, Path(__file__).with_name("migrations"), "alert_version")
+    except BaseException:
+        engine.dispose()
+        raise
+    return engine

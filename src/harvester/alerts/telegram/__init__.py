@@ -1,0 +1,1 @@
+"""The Telegram bot: its API client, its chats and their queues."""

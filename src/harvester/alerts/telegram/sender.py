@@ -1,0 +1,122 @@
+"""Emptying the chats' queues, each at its own pace, within the Bot API's limits."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections import deque
+from collections.abc import Callable, Iterable
+from typing import Concatenate, ParamSpec, TypeVar
+
+import sqlalchemy as sa
+
+from harvester.alerts.telegram import outbox
+from harvester.alerts.telegram.chats import Chats
+from harvester.alerts.telegram.client import Client, TelegramError
+from harvester.crawler.store.database import StoreError
+from harvester.crawler.store.threaded import Store
+
+log = logging.getLogger(__name__)
+P = ParamSpec("P")
+T = TypeVar("T")
+
+PER_SECOND = 30
+PER_MINUTE_IN_GROUP = 20
+_GRACE = 5.0
+
+
+def back_off(failures: int) -> float:
+    """Return the seconds to wait after so many failures in a row."""
+    return min(2.0 ** min(failures - 1, 6), 60.0)
+
+
+async def persistently(
+    store: Store, work: Callable[Concatenate[sa.Connection, P], T], *args: P.args, **kw: P.kwargs
+) -> T:
+    """Run a transaction, waiting for a store that is down."""
+    failures = 0
+    while True:
+        try:
+            return await store.run(work, *args, **kw)
+        except StoreError as error:
+            log.warning("%s", error)
+        failures += 1
+        await asyncio.sleep(back_off(failures))
+
+
+class Sender:
+    """Runs one task for each chat that has messages, so that none waits for another."""
+
+    def __init__(self, client: Client, store: Store, chats: Chats, tasks: asyncio.TaskGroup):
+        self._client, self._store, self._chats, self._tasks = client, store, chats, tasks
+        self._woken: dict[int, asyncio.Event] = {}
+        self._slots = asyncio.Semaphore(PER_SECOND)
+        self._in_flight: set[asyncio.Task[None]] = set()
+
+    def wake(self, chats: Iterable[int]) -> None:
+        """Note that these chats have something in their queues."""
+        for chat in chats:
+            if chat not in self._woken:
+                self._woken[chat] = asyncio.Event()
+                self._tasks.create_task(self._serve(chat))
+            self._woken[chat].set()
+
+    async def finish(self) -> None:
+        """After the tasks are cancelled, see the messages in flight through, so none repeats."""
+        if flights := list(self._in_flight):
+            await asyncio.wait(flights, timeout=_GRACE)
+            for flight in flights:
+                flight.cancel()
+            await asyncio.gather(*flights, return_exceptions=True)
+
+    async def _serve(self, chat: int) -> None:
+        woken, clock = self._woken[chat], asyncio.get_running_loop().time
+        answered: deque[float] = deque(maxlen=PER_MINUTE_IN_GROUP)
+        failures = 0
+        while True:
+            woken.clear()
+            if not await persistently(self._store, outbox.first, chat):
+                await woken.wait()
+                continue
+            try:
+                await self._send_in_turn(chat)
+                failures, pause = 0, 1.0
+            except TelegramError as error:
+                failures += 1
+                pause = max(error.retry_after or back_off(failures), 1.0)
+                log.warning("chat %s: %s; trying again in %d s", chat, error, pause)
+            # Counted from the answer, so that no delay on the way can bring two too close.
+            answered.append(clock())
+            if chat < 0 and len(answered) == PER_MINUTE_IN_GROUP:
+                pause = max(pause, answered[0] + 60 - clock())
+            await asyncio.sleep(pause)
+
+    async def _send_in_turn(self, chat: int) -> None:
+        await self._slots.acquire()
+        flight = asyncio.create_task(self._send_first(chat))
+        self._in_flight.add(flight)
+        flight.add_done_callback(self._in_flight.discard)
+        # A slot is free a second after the answer. A call that hangs must not keep it.
+        await asyncio.wait([flight], timeout=1)
+        asyncio.get_running_loop().call_later(1, self._slots.release)
+        await asyncio.shield(flight)
+
+    async def _send_first(self, chat: int) -> None:
+        # Read again: /stop may have emptied the queue during the wait for a slot.
+        if not (message := await persistently(self._store, outbox.first, chat)):
+            return
+        try:
+            await self._client.call("sendMessage", chat_id=chat, text=message[1])
+        except TelegramError as error:
+            if error.moved_to:
+                await persistently(self._store, self._chats.move, chat, error.moved_to)
+                self.wake([error.moved_to])
+                return
+            if error.is_chat_gone:
+                log.warning("chat %s: %s; paused until it sends a command", chat, error)
+                await persistently(self._store, self._chats.pause, chat)
+                return
+            if error.code != 400:
+                raise
+            log.warning("chat %s: %s; dropped that message", chat, error)
+        await persistently(self._store, outbox.remove, message[0])
