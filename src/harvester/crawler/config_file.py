@@ -110,7 +110,7 @@ def refusal(error: ValidationError, file: ConfigFile | None) -> ConfigError:
     lines = []
     for place, problem in _problems(error):
         name = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in place)
-        parts = (file and file.locate(place), name.lstrip("."), problem)
+        parts = (file.locate(place) if file else "", name.lstrip("."), problem)
         lines.append(": ".join(filter(None, parts)))
     return ConfigError("\n".join(lines[:_MAX_PROBLEMS]))
 

@@ -6,13 +6,16 @@ import getpass
 import tempfile
 from pathlib import Path
 
+from filelock import BaseFileLock, FileLock
+
 from harvester.crawler.urls import digest
 
 
-def lock_file(*names: str) -> Path:
-    """Return the file to lock for a resource, away from the user's own folders."""
+def machine_lock(*names: str) -> BaseFileLock:
+    """Return a resource's lock. It ends with its process, however that ends."""
     try:
         user = getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
         user = ""
-    return Path(tempfile.gettempdir()) / f"harvester-{digest(user, *names)}.lock"
+    path = Path(tempfile.gettempdir()) / f"harvester-{digest(user, *names)}.lock"
+    return FileLock(path, thread_local=False)

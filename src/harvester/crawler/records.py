@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 from harvester.article import FIELDS, Article
+from harvester.blocks import Body
+from harvester.crawler.fragments import from_fragment
+from harvester.evidence import Evidence
+from harvester.kinds import PageKind
 
 RECORD_FIELDS = ("id", "source", "fetched_at", *FIELDS, "companies")
 
@@ -17,7 +21,8 @@ class Record:
     """A stored article in plain values. `fields` is its `Article.to_dict()`.
 
     `first_round` says that it was already on its site when polling began, and `raw` is
-    its page's HTML if no body could be extracted.
+    its page's HTML if no body could be extracted. The store fills in `seq`, its row
+    number, and `stored_at`.
     """
 
     id: str
@@ -27,6 +32,8 @@ class Record:
     companies: tuple[str, ...] = ()
     first_round: bool = False
     raw: str | None = None
+    seq: int = 0
+    stored_at: datetime | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """Return what a JSON Lines output writes."""
@@ -37,6 +44,27 @@ class Record:
             **self.fields,
             "companies": list(self.companies),
         }
+
+    def to_article(self) -> Article:
+        """Rebuild the Article that was stored."""
+        fields = self.fields
+        names = ("url", "title", "summary", "image", "site_name", "canonical_url")
+        values = {name: fields[name] for name in names}
+        for name in ("published", "modified"):
+            day, instant = fields[name], fields[f"{name}_at"]
+            values[name] = day and date.fromisoformat(day)
+            values[f"{name}_at"] = instant and datetime.fromisoformat(instant)
+        marked_up = from_fragment(fields["html"], fields["url"])
+        is_intact = marked_up.text == fields["text"]
+        return Article(
+            **values,
+            authors=tuple(fields["authors"]),
+            tags=tuple(fields["tags"]),
+            page_kind=PageKind(fields["page_kind"]),
+            body=marked_up.body if is_intact else Body.from_text(fields["text"]),
+            declared_language=fields["language"],
+            evidence=Evidence(fields["evidence"]),
+        )
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,6 @@ from __future__ import annotations
 import re
 from datetime import datetime, tzinfo
 
-from croniter import CroniterError, croniter
-
 MAX_SITE_BACKOFF = 300.0
 MAX_PAGE_BACKOFF = 3600.0
 _FIRST_RETRY = 3.0
@@ -25,7 +23,7 @@ class Cron:
         self._expression = " ".join(fields).replace("?", "*")
         try:
             self.next_after(datetime.now().timestamp(), None)
-        except (CroniterError, ValueError):
+        except ValueError:
             raise ValueError(
                 f"{expression!r} is not a cron expression with a future date: "
                 "write five fields such as '*/5 * * * *', or Quartz's '0 0/5 * * * ?'"
@@ -33,6 +31,8 @@ class Cron:
 
     def next_after(self, moment: float, zone: tzinfo | None) -> float:
         """Return the next Unix time, reading the fields in `zone` or else in local time."""
+        from croniter import croniter
+
         start = datetime.fromtimestamp(moment, zone)
         times = croniter(self._expression, start, second_at_beginning=True)
         return times.get_next(datetime).timestamp()

@@ -9,14 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import sqlalchemy as sa
-from alembic import command
-from alembic.config import Config as AlembicConfig
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from filelock import FileLock
 from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 
-from harvester.crawler.locks import lock_file
+from harvester.crawler.locks import machine_lock
 from harvester.errors import HarvesterError, needs_extra
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
@@ -74,33 +69,58 @@ def transaction(engine: sa.Engine) -> Iterator[sa.Connection]:
         raise StoreError(f"the store {name} failed: {cause}") from error
 
 
+@contextmanager
+def reading(url: str) -> Iterator[sa.Connection]:
+    """Open the store for one piece of work."""
+    engine = open_store(url)
+    try:
+        with transaction(engine) as connection:
+            yield connection
+    finally:
+        engine.dispose()
+
+
+def sqlite_file(url: str) -> Path | None:
+    parsed = sa.make_url(url)
+    return Path(parsed.database or "") if parsed.drivername == "sqlite" else None
+
+
 def migrate(engine: sa.Engine, versions: Path, version_table: str) -> None:
-    """Apply the Alembic revisions in the folder `versions`, refusing a newer schema."""
-    config = AlembicConfig()
-    config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
-    config.set_main_option("path_separator", "newline")
-    config.set_main_option("version_locations", str(versions).replace("%", "%%"))
-    known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
+    """Apply the Alembic revisions in the folder `versions`, refusing a newer schema.
+
+    Revision 0001 is in the file `v0001_anything.py`, and so on. That shows the newest
+    without Alembic, which is slow to import and seldom needed.
+    """
+    known = sorted(path.name[1:5] for path in versions.glob("v[0-9]*.py"))
     with _ALEMBIC_IN_USE, _sole_migrator(engine) as connection:
-        context = MigrationContext.configure(connection, opts={"version_table": version_table})
-        current = context.get_current_revision()
+        current = None
+        if sa.inspect(connection).has_table(version_table):
+            current = connection.scalar(sa.table(version_table, sa.column("version_num")).select())
+        if current == known[-1]:
+            return
         if current is not None and current not in known:
             raise StoreError(
                 f"the store has schema version {current}, which is newer than this release "
-                f"knows ({known[0]}): upgrade harvester"
+                f"knows ({known[-1]}): upgrade harvester"
             )
-        if current != known[0]:
-            if engine.name == "sqlite":
-                connection.exec_driver_sql("BEGIN IMMEDIATE")  # or each CREATE commits alone
-            config.attributes.update(connection=connection, version_table=version_table)
-            command.upgrade(config, "head")
+        with needs_extra("crawl"):
+            from alembic import command, config
+
+        settings = config.Config()
+        settings.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+        settings.set_main_option("path_separator", "newline")
+        settings.set_main_option("version_locations", str(versions).replace("%", "%%"))
+        settings.attributes.update(connection=connection, version_table=version_table)
+        if engine.name == "sqlite":
+            connection.exec_driver_sql("BEGIN IMMEDIATE")  # or each CREATE commits alone
+        command.upgrade(settings, "head")
 
 
 @contextmanager
 def _sole_migrator(engine: sa.Engine) -> Iterator[sa.Connection]:
     """Keep out other processes that start at the same moment."""
     if engine.name == "sqlite":
-        with FileLock(lock_file("schema", str(engine.url))), transaction(engine) as connection:
+        with machine_lock("schema", str(engine.url)), transaction(engine) as connection:
             connection.exec_driver_sql("PRAGMA journal_mode=WAL")
             yield connection
     elif engine.name == "postgresql":

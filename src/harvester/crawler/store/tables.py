@@ -33,7 +33,7 @@ links = sa.Table(
     sa.Column("state", sa.String(16), nullable=False),
     sa.Column("from_feed", sa.Boolean, nullable=False),
     sa.Column("first_round", sa.Boolean, nullable=False),
-    sa.Column("position", sa.Integer, nullable=False),
+    sa.Column("priority", sa.BigInteger, nullable=False),
     sa.Column("attempts", sa.Integer, nullable=False),
     sa.Column("found_at", Instant, nullable=False),
     sa.Column("retry_at", Instant),
@@ -41,7 +41,7 @@ links = sa.Table(
     sa.Column("reason", LongText),
     # JSON: what the listing said about the link, kept while it is pending.
     sa.Column("entry", LongText),
-    sa.Index("links_by_site", "site", "state"),
+    sa.Index("links_by_site", "site", "state", "priority"),
     **TABLE_OPTIONS,
 )
 

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import mysql
+
+T = TypeVar("T")
 
 # MariaDB's defaults would lose emoji and take `a` for `A`. Pass these to every table.
 TABLE_OPTIONS: dict[str, Any] = {"mysql_charset": "utf8mb4", "mysql_collate": "utf8mb4_bin"}
@@ -42,3 +45,8 @@ class Instant(sa.TypeDecorator[datetime]):
 Hash = sa.String(32)
 # SQLite numbers rows by itself only in a column of the type INTEGER.
 Serial = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
+
+def in_chunks(values: Sequence[T]) -> Iterator[Sequence[T]]:
+    """Split the values of an IN clause, of which every database takes only so many."""
+    return (values[start : start + 500] for start in range(0, len(values), 500))

@@ -33,7 +33,7 @@ def upgrade() -> None:
         sa.Column("state", sa.String(16), nullable=False),
         sa.Column("from_feed", sa.Boolean, nullable=False),
         sa.Column("first_round", sa.Boolean, nullable=False),
-        sa.Column("position", sa.Integer, nullable=False),
+        sa.Column("priority", sa.BigInteger, nullable=False),
         sa.Column("attempts", sa.Integer, nullable=False),
         sa.Column("found_at", Instant, nullable=False),
         sa.Column("retry_at", Instant),
@@ -83,7 +83,7 @@ def upgrade() -> None:
         **_OPTIONS,
     )
     for name, table, columns, unique in [
-        ("links_by_site", "links", ["site", "state"], False),
+        ("links_by_site", "links", ["site", "state", "priority"], False),
         ("articles_by_id", "articles", ["id"], True),
         ("articles_by_url", "articles", ["url_key"], True),
         ("articles_by_content", "articles", ["content_key"], True),

@@ -1,0 +1,54 @@
+"""`harvester status CONFIG`."""
+
+from __future__ import annotations
+
+import argparse
+import json
+from datetime import UTC, datetime
+from typing import Any
+
+from harvester.cli.poll import add_config_argument, load_config
+from harvester.crawler.status import report
+from harvester.crawler.store.database import reading
+from harvester.crawler.store.links import State
+
+_UNITS = (("d", 86400), ("h", 3600), ("min", 60), ("s", 1))
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_config_argument(parser)
+    parser.add_argument("--json", action="store_true", help="print JSON, for monitoring")
+
+
+def run(args: argparse.Namespace) -> int:
+    config = load_config(args.config)
+    with reading(config.store) as connection:
+        status = report(connection, config)
+    if args.json:
+        print(json.dumps(status, indent=2, ensure_ascii=False, default=datetime.isoformat))
+        return 0
+    print("\n\n".join(map(_describe, status["sites"])))
+    for output, count in status["owed"].items():
+        print(f"\noutput {output} is behind by {count}")
+    return 0
+
+
+def _describe(site: dict[str, Any]) -> str:
+    counts = (f"{site[state]} {state}" for state in State if site[state] or state is State.STORED)
+    lines = [
+        f"{site['source']}  [{', '.join(site['flags']) or 'ok'}]  {site['url']}",
+        f"  last success      {_when(site['last_success'])}",
+        f"  last new article  {_when(site['last_article'])}",
+        f"  links             {', '.join(counts)}",
+    ]
+    if site["last_error"]:
+        lines.append(f"  last error        {_when(site['last_error_at'])}: {site['last_error']}")
+    return "\n".join(lines)
+
+
+def _when(moment: datetime | None) -> str:
+    if moment is None:
+        return "never"
+    age = max(1, (datetime.now(UTC) - moment).total_seconds())
+    unit, size = next((unit, size) for unit, size in _UNITS if age >= size)
+    return f"{moment.astimezone():%Y-%m-%d %H:%M:%S} ({age // size:.0f} {unit} ago)"

@@ -1,0 +1,105 @@
+"""What a feed, sitemap or index page lists."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, time, timedelta, timezone
+from enum import StrEnum
+
+from harvester.errors import HarvesterError
+from harvester.kinds import PageKind
+
+_LAST_ZONE = timezone(timedelta(hours=-12))
+
+
+class ListingError(HarvesterError):
+    """What was downloaded is no feed, sitemap or index page."""
+
+
+class Kind(StrEnum):
+    FEED = "feed"
+    SITEMAP = "sitemap"
+    INDEX = "index"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rules:
+    """The settings of a site that decide which links count."""
+
+    links: str | None = None
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    depth: int = 1
+    timezone: str | None = None
+
+    def excludes(self, url: str) -> bool:
+        return any(re.search(pattern, url) for pattern in self.exclude)
+
+    def allows(self, url: str) -> bool:
+        included = not self.include or any(re.search(pattern, url) for pattern in self.include)
+        return included and not self.excludes(url)
+
+
+@dataclass(slots=True, kw_only=True)
+class Entry:
+    """A link that may be an article, with what its listing says of it.
+
+    Pending entries are stored as JSON, so fields may be added but never renamed.
+    """
+
+    key: str
+    url: str | None
+    title: str | None = None
+    published: str | None = None  # ISO 8601: a day, or a time with or without its offset
+    summary: str | None = None  # HTML
+    content: str | None = None  # HTML
+    image: str | None = None
+    authors: list[str] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
+    from_feed: bool = False
+    has_page: bool = True  # False if a feed gives it no link, or one shared with other entries
+    depth: int = 1
+    latest: float | None = None  # Unix time that it is known to be no newer than
+    doubtful: bool = False  # it looks more like furniture than like news, so it goes last
+
+
+@dataclass(frozen=True, slots=True)
+class Child:
+    """A listing that another one names: a feed, a part of a sitemap, or a section."""
+
+    url: str
+    depth: int
+    settled: str | None = None  # an old `lastmod`: no need to read it again until that changes
+
+
+@dataclass(slots=True)
+class Listing:
+    kind: Kind
+    entries: list[Entry]
+    children: list[Child] = field(default_factory=list)
+    warning: str | None = None
+
+
+def latest_time(moment: date | None) -> float | None:
+    """Return the latest Unix time that a moment can be, if it lacks its time or its zone."""
+    if moment is None:
+        return None
+    if not isinstance(moment, datetime):
+        moment = datetime.combine(moment, time.max)
+    return moment.replace(tzinfo=moment.tzinfo or _LAST_ZONE).timestamp()
+
+
+def is_older(moment: float | None, age: float | None) -> bool:
+    return moment is not None and age is not None and moment < datetime.now(UTC).timestamp() - age
+
+
+def describe(kind: PageKind) -> str:
+    """Name a kind of page in a message."""
+    return {
+        PageKind.INDEX: "an index page",
+        PageKind.BOT_CHECK: "a bot check",
+        PageKind.CONSENT_WALL: "a consent wall",
+        PageKind.ERROR_PAGE: "an error page",
+        PageKind.SCRIPT_SHELL: "a page drawn by script, which needs `render: true`",
+    }.get(kind, "a page without text")

@@ -1,0 +1,61 @@
+"""Telling feeds, sitemaps and pages apart by their content. Runs in a worker process."""
+
+from __future__ import annotations
+
+import gzip
+import io
+import re
+import zlib
+
+from w3lib.encoding import html_to_unicode
+
+from harvester.crawler.discovery.feeds import read_json_feed, read_xml_feed
+from harvester.crawler.discovery.index_pages import read_index
+from harvester.crawler.discovery.listing import Listing, ListingError, Rules, describe
+from harvester.crawler.discovery.sitemaps import read_sitemap
+from harvester.fetch import Response
+from harvester.kinds import PageKind
+from harvester.page import Page
+
+MAX_LISTING_BYTES = 50 * 2**20  # what the sitemap protocol allows, unpacked
+
+_COMMENT = re.compile(r"<!--.*?(-->|$)", re.DOTALL)
+_FIRST_TAG = re.compile(r"<(?:[\w.-]+:)?([A-Za-z]\w*)")
+
+
+def parse_listing(response: Response, rules: Rules, depth: int) -> Listing:
+    content, url, content_type = _unpacked(response.content), response.url, response.content_type
+    opening = _COMMENT.sub("", html_to_unicode(None, content[:16384])[1]).lstrip()
+    if opening.startswith("{"):
+        return read_json_feed(content, url, rules)
+    first_tag = _FIRST_TAG.search(opening)
+    root = first_tag[1].lower() if first_tag else ""
+    if root in ("rss", "feed", "rdf"):
+        return read_xml_feed(content, url, content_type, rules)
+    if root in ("urlset", "sitemapindex"):
+        return read_sitemap(content, url, rules, depth)
+    if not root:
+        raise ListingError("this is not a feed, a sitemap or a web page")
+    listing = read_index(Page(content, url=url, content_type=content_type), rules, depth)
+    if not listing.children and all(entry.doubtful for entry in listing.entries):
+        _refuse_stand_in(response, has_links=bool(listing.entries))
+    return listing
+
+
+def _unpacked(content: bytes) -> bytes:
+    if not content.startswith(b"\x1f\x8b"):
+        return content
+    try:
+        content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_LISTING_BYTES + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise ListingError(f"the gzip file is damaged: {error}") from None
+    if len(content) > MAX_LISTING_BYTES:
+        raise ListingError(f"unpacks to more than the limit of {MAX_LISTING_BYTES:,} bytes")
+    return content
+
+
+def _refuse_stand_in(response: Response, *, has_links: bool) -> None:
+    """A page that only stands in for the site must not pass for a site without news."""
+    kind = response.to_article().page_kind
+    if kind.is_obstacle or (kind is PageKind.SCRIPT_SHELL and not has_links):
+        raise ListingError(f"got {describe(kind)}")

@@ -1,0 +1,52 @@
+"""What a URL's shape says about the page behind it."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from datetime import date
+from urllib.parse import urlsplit
+
+_ASSET = re.compile(
+    r"\.(jpe?g|png|gif|webp|avif|svg|ico|css|js|json|xml|rss|atom|zip|gz|mp[34]|m4a|mov|webm"
+    r"|woff2?|exe|dmg|apk|ics)$",
+    re.IGNORECASE,
+)
+_FURNITURE = re.compile(
+    r"/(tags?|categor(y|ies)|topics?|authors?)(/[^/]*)?/?$|/page/\d+/?$"
+    r"|/(search|log-?in|log-?out|sign-?in|sign-?up|register|subscribe|feed|rss)/?$"
+    r"|^/(index\.\w+)?$",
+    re.IGNORECASE,
+)
+_ID_OR_SLUG = re.compile(r"\d{4}|\w[-_]\w+[-_]\w+[-_]\w")
+_ID_IN_QUERY = re.compile(r"(^|&)(?!paged?=)[^=&]*=[^&]*\d")
+_DAY = re.compile(r"(?<!\d)(20\d\d)([/-])(\d\d?)\2(\d\d?)(?!\d)")
+
+
+def is_asset(url: str) -> bool:
+    return _ASSET.search(urlsplit(url).path) is not None
+
+
+def is_furniture(url: str) -> bool:
+    """Tell a home, tag, search or log-in page. `/?p=123` is none of them."""
+    parts = urlsplit(url)
+    is_page = parts.fragment or _ID_IN_QUERY.search(parts.query)
+    return not is_page and _FURNITURE.search(parts.path) is not None
+
+
+def looks_like_story(url: str) -> bool:
+    parts = urlsplit(url)
+    return _ID_OR_SLUG.search(f"{parts.path}?{parts.query}") is not None
+
+
+def day_in(url: str) -> date | None:
+    if match := _DAY.search(url):
+        with suppress(ValueError):
+            return date(int(match[1]), int(match[3]), int(match[4]))
+    return None
+
+
+def same_site(url: str, other: str) -> bool:
+    """Tell whether the hosts are the same, or one is a subdomain of the other."""
+    first, second = (f".{urlsplit(each).netloc.removeprefix('www.')}" for each in (url, other))
+    return first.endswith(second) or second.endswith(first)

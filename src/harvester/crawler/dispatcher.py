@@ -1,0 +1,96 @@
+"""Keeping one output up to date with what the store owes it."""
+
+from __future__ import annotations
+
+import asyncio
+from contextlib import suppress
+
+from harvester.crawler.context import cause, log, wait
+from harvester.crawler.outputs import Output
+from harvester.crawler.store import outbox
+from harvester.crawler.store.threaded import Store
+
+_FIRST_RETRY, _LAST_RETRY = 0.5, 30.0
+
+
+class OutputClosedError(Exception):
+    """Whoever read an output has gone for good, so polling ends."""
+
+
+class Dispatcher:
+    def __init__(self, output: Output, store: Store, poller: str) -> None:
+        self.output = output
+        self.delivered = 0
+        self.failures = 0  # in a row
+        self._store, self._poller = store, poller
+        self._more = asyncio.Event()
+        self._finishing = asyncio.Event()
+        self._unsure = True  # whether something may have arrived without being recorded
+
+    def notify(self) -> None:
+        """Say that an article was stored."""
+        self._more.set()
+
+    def finish(self) -> None:
+        """Have `run` return once nothing is owed, or at the next failure."""
+        self._finishing.set()
+        self._more.set()
+
+    async def run(self) -> None:
+        try:
+            while not await self._attempt():
+                if self.failures:
+                    backoff = _FIRST_RETRY * 2 ** min(self.failures - 1, 10)
+                    await wait(self._finishing, min(backoff, _LAST_RETRY))
+                else:
+                    await self._more.wait()
+        except OutputClosedError:
+            log.debug("output %s is closed", self._name)
+        finally:
+            with suppress(Exception):
+                await self._reconcile()
+            await self.output.close()
+
+    async def _attempt(self) -> bool:
+        """Deliver what is owed, and say whether that was the last attempt."""
+        is_last = self._finishing.is_set()
+        self._more.clear()
+        try:
+            await self._catch_up()
+        except OutputClosedError:
+            raise
+        except Exception as error:
+            if not self.failures:
+                log.warning(
+                    "output %s failed, and will catch up later: %s", self._name, cause(error)
+                )
+            self.failures += 1
+            return self._finishing.is_set()
+        if self.failures:
+            log.info("output %s has caught up", self._name)
+        self.failures = 0
+        return is_last
+
+    async def _catch_up(self) -> None:
+        await self._reconcile()
+        size = self.output.batch_size
+        while records := await self._store.run(outbox.next_records, self._poller, self._name, size):
+            self._unsure = True
+            await self.output.send(records)
+            await self._store.run(outbox.settle, self._name, [record.seq for record in records])
+            self._unsure = False
+            self.delivered += len(records)
+            if len(records) < size:
+                return
+
+    async def _reconcile(self) -> None:
+        if not self._unsure:
+            return
+        if owed := await self._store.run(outbox.owed_ids, self._poller, self._name):
+            arrived = await self.output.already_sent(list(owed))
+            await self._store.run(outbox.settle, self._name, [owed[id] for id in arrived])
+        self._unsure = False
+
+    @property
+    def _name(self) -> str:
+        return self.output.name

@@ -1,0 +1,83 @@
+"""A poller's counters, written to InfluxDB in its line protocol."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+import time
+from collections.abc import Iterator, Mapping, Sequence
+
+import httpx
+
+from harvester.crawler.config import MetricsSettings
+from harvester.crawler.context import Watch, log
+from harvester.crawler.dispatcher import Dispatcher
+from harvester.crawler.urls import without_secrets
+
+_COUNTERS = ("polls", "poll_errors", "page_errors", "stored", "duplicate", "rejected", "failed")
+_TIMEOUT = 5
+
+
+class Metrics:
+    """Counters run from the poller's start, so a write that fails loses only detail."""
+
+    def __init__(
+        self, settings: MetricsSettings, watches: Sequence[Watch], dispatchers: Sequence[Dispatcher]
+    ) -> None:
+        self._settings, self._watches, self._dispatchers = settings, watches, dispatchers
+        self._failing = False
+        password = settings.password.get_secret_value() if settings.password else ""
+        self._client = httpx.AsyncClient(
+            base_url=settings.url,
+            auth=(settings.username or "", password) if password else None,
+            timeout=_TIMEOUT,
+        )
+
+    async def run(self) -> None:
+        """Write on the set period, and once more when cancelled."""
+        async with self._client:
+            try:
+                while True:
+                    await asyncio.sleep(self._settings.every)
+                    await self._write()
+            finally:
+                await self._write()
+
+    async def _write(self) -> None:
+        database, lines = self._settings.database, "\n".join(self._lines()).encode()
+        query = {"db": database, "precision": "ms"}
+        try:
+            reply = await self._client.post("write", params=query, content=lines)
+            if reply.status_code == 404:
+                quoted = re.sub(r'["\\]', r"\\\g<0>", database)
+                await self._client.post("query", data={"q": f'CREATE DATABASE "{quoted}"'})
+                reply = await self._client.post("write", params=query, content=lines)
+            problem = None if reply.is_success else f"HTTP {reply.status_code} {reply.text[:200]!r}"
+        except httpx.HTTPError as error:
+            problem = str(error) or type(error).__name__
+        if problem and not self._failing:
+            log.warning(
+                "cannot write metrics to %s: %s", without_secrets(self._settings.url), problem
+            )
+        self._failing = bool(problem)
+
+    def _lines(self) -> Iterator[str]:
+        now = int(time.time() * 1000)
+        for watch in self._watches:
+            tags = {"source": watch.site.source, "url": without_secrets(watch.site.url)}
+            counts = {name: watch.counts[name] for name in _COUNTERS}
+            yield _line("harvester_site", tags, counts | {"failures": watch.health.failures}, now)
+        for each in self._dispatchers:
+            counts = {"delivered": each.delivered, "failures": each.failures}
+            yield _line("harvester_output", {"output": each.output.name}, counts, now)
+
+
+def _line(measurement: str, tags: Mapping[str, str], counts: Mapping[str, int], at: int) -> str:
+    tag_set = ",".join(f"{name}={_escaped(value)}" for name, value in tags.items())
+    field_set = ",".join(f"{name}={value}i" for name, value in counts.items())
+    return f"{measurement},{tag_set} {field_set} {at}"
+
+
+def _escaped(value: str) -> str:
+    # The protocol has no escape for a line break, nor a sure one for a backslash.
+    return re.sub(r"[ ,=]", r"\\\g<0>", re.sub(r"\s", " ", value).replace("\\", "/"))

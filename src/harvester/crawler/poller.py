@@ -1,0 +1,223 @@
+"""The poller: starts the parts, and stops them in an order that loses nothing."""
+
+from __future__ import annotations
+
+import asyncio
+import platform
+import time
+from collections import Counter
+from collections.abc import AsyncIterator, Iterable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Any
+
+import sqlalchemy as sa
+from filelock import Timeout
+
+from harvester.article import Article
+from harvester.crawler.config import Config
+from harvester.crawler.context import Context, Matcher, Watch
+from harvester.crawler.dispatcher import Dispatcher
+from harvester.crawler.health import HealthLog
+from harvester.crawler.locks import machine_lock
+from harvester.crawler.metrics import Metrics
+from harvester.crawler.outputs import Output
+from harvester.crawler.outputs.configured import create_outputs
+from harvester.crawler.outputs.handover import Handover
+from harvester.crawler.pool import Pool
+from harvester.crawler.records import Delivery
+from harvester.crawler.rounds import SitePoller
+from harvester.crawler.store import links, outbox, sites
+from harvester.crawler.store.sites import Health
+from harvester.crawler.store.threaded import Store
+from harvester.crawler.urls import digest, without_secrets
+from harvester.errors import HarvesterError, InputError
+from harvester.fetch import AsyncFetcher, PoliteFetcher
+
+_STOP_GRACE = 3.0  # for outputs to take what is owed
+_LOCK_PATIENCE = 5.0  # for a poller that is just stopping
+_STAGGER = 0.01  # between one site's first round and the next's
+
+
+class Poller:
+    """Polls a config's sites, and delivers each new article once to each output.
+
+    Either iterate over it with `async for`, or `await poller.run()`.
+
+    Args:
+        companies: Names the companies that an article mentions.
+        outputs: Your own outputs, beside those of the config.
+        once: Poll each site once, at once, and then end.
+    """
+
+    def __init__(
+        self,
+        config: Config,
+        *,
+        companies: Matcher | None = None,
+        outputs: Iterable[Output] = (),
+        once: bool = False,
+    ) -> None:
+        if not isinstance(config, Config):
+            raise InputError("Poller takes Config.load(path) or Config.from_dict(data)")
+        self._config, self._companies, self._once = config, companies, once
+        self._outputs = list(outputs)
+        # Pollers that share a store each deliver only what they have stored themselves.
+        place = [str(config.path.resolve())] if config.path else sorted(s.key for s in config.sites)
+        self._identity = digest(platform.node(), *place)
+        self._stopping = asyncio.Event()
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._handover: Handover | None = None
+        self._watches: list[Watch] = []
+        self._dispatchers: list[Dispatcher] = []
+
+    @property
+    def counts(self) -> Counter[str]:
+        """What the latest run has done: `polls`, `stored`, `rejected`, `poll_errors` and so on."""
+        counts = sum((watch.counts for watch in self._watches), Counter[str]())
+        counts["outputs_failing"] = sum(bool(each.failures) for each in self._dispatchers)
+        return counts
+
+    def stop(self) -> None:
+        """End the run cleanly. Any thread or signal handler may call this."""
+        if self._handover:
+            self._handover.ended = True
+        if self._loop:
+            self._loop.call_soon_threadsafe(self._stopping.set)
+        else:
+            self._stopping.set()
+
+    async def __aiter__(self) -> AsyncIterator[Delivery]:
+        self._handover = handover = Handover()
+        running = asyncio.create_task(self._run([handover]))
+        running.add_done_callback(lambda _: handover.end())
+        try:
+            while delivery := await handover.take():
+                yield delivery
+        finally:
+            handover.leave()
+            if not running.done():
+                self.stop()
+            await running
+
+    async def run(self) -> None:
+        """Poll until `stop` is called, or for one round with `once`."""
+        await self._run([])
+
+    async def _run(self, more_outputs: Sequence[Output]) -> None:
+        try:
+            async with self._sole_poller(), AsyncExitStack() as stack:
+                self._loop = asyncio.get_running_loop()
+                context = await self._open(stack, more_outputs)
+                await self._poll(context)
+        finally:
+            self._loop, self._stopping = None, asyncio.Event()
+
+    @asynccontextmanager
+    async def _sole_poller(self) -> AsyncIterator[None]:
+        lock = machine_lock(self._config.store, self._identity)
+        deadline = time.monotonic() + _LOCK_PATIENCE
+        while not lock.is_locked:
+            try:
+                lock.acquire(blocking=False)
+            except Timeout:
+                if time.monotonic() > deadline:
+                    raise HarvesterError("a poller with this config is running already") from None
+                await asyncio.sleep(0.05)
+        try:
+            yield
+        finally:
+            lock.release()
+
+    async def _open(self, stack: AsyncExitStack, more_outputs: Sequence[Output]) -> Context:
+        config = self._config
+        outputs = [*create_outputs(config.outputs), *self._outputs, *more_outputs]
+        names = [output.name for output in outputs]
+        if len(set(names)) < len(names):
+            raise InputError(f"each output needs a name of its own, but they are {names}")
+        store = await stack.enter_async_context(Store(config.store))
+        self._dispatchers = [Dispatcher(output, store, self._identity) for output in outputs]
+        return Context(
+            identity=self._identity,
+            once=self._once,
+            folder=config.path.parent if config.path else None,
+            store=store,
+            fetcher=PoliteFetcher(
+                await stack.enter_async_context(_fetcher(config)), delay=config.delay
+            ),
+            pool=stack.enter_context(Pool(config.workers)),
+            companies=self._companies,
+            outputs=names,
+            on_stored=self._notify_outputs,
+        )
+
+    def _notify_outputs(self, article_id: str, article: Article) -> None:
+        if self._handover:
+            self._handover.remember(article_id, article)
+        for dispatcher in self._dispatchers:
+            dispatcher.notify()
+
+    async def _poll(self, context: Context) -> None:
+        states, healths, waiting = await context.store.run(self._resume)
+        self._watches = [Watch(site, healths[site.key]) for site in self._config.sites]
+        stopped = asyncio.create_task(self._stopping.wait())
+        polling = asyncio.create_task(self._poll_sites(context, states, waiting))
+        delivering = [asyncio.create_task(each.run()) for each in self._dispatchers]
+        reporting = [asyncio.create_task(HealthLog(context.store, self._watches).run())]
+        if settings := self._config.metrics:
+            metrics = Metrics(settings, self._watches, self._dispatchers)
+            reporting.append(asyncio.create_task(metrics.run()))
+        tasks = [stopped, polling, *delivering, *reporting]
+        try:
+            await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            is_complete = polling.done()
+            await _cancel([polling])
+            for dispatcher in self._dispatchers:
+                dispatcher.finish()
+            if delivering:
+                delivered = asyncio.create_task(asyncio.wait(delivering))
+                if is_complete:
+                    await asyncio.wait([delivered, stopped], return_when=asyncio.FIRST_COMPLETED)
+                await asyncio.wait([delivered], timeout=_STOP_GRACE)
+        finally:
+            await _cancel([stopped, polling, *delivering])
+            await _cancel(reporting)
+        for task in tasks:
+            if not task.cancelled() and (error := task.exception()):
+                while isinstance(error, ExceptionGroup):
+                    error = error.exceptions[0]
+                raise error
+
+    def _resume(
+        self, connection: sa.Connection
+    ) -> tuple[dict[str, str | None], dict[str, Health], set[str]]:
+        urls = {site.key: without_secrets(site.url) for site in self._config.sites}
+        states = sites.register(connection, urls)
+        outbox.take_over(connection, self._identity, list(urls))
+        return states, sites.healths(connection), links.resume(connection, list(urls))
+
+    async def _poll_sites(
+        self, context: Context, states: dict[str, str | None], waiting: set[str]
+    ) -> None:
+        async with asyncio.TaskGroup() as tasks:
+            for index, watch in enumerate(self._watches):
+                site = watch.site
+                poller = SitePoller(context, watch, states.pop(site.key))
+                offset = index * _STAGGER % site.every
+                tasks.create_task(poller.run(offset=offset, has_pending=site.key in waiting))
+
+
+def _fetcher(config: Config) -> AsyncFetcher:
+    return AsyncFetcher(
+        user_agent=config.user_agent,
+        timeout=config.timeout,
+        proxy=config.proxy.get_secret_value() if config.proxy else None,
+        retries=0,  # the poller keeps its own, with back-off, across restarts
+    )
+
+
+async def _cancel(tasks: Sequence[asyncio.Task[Any]]) -> None:
+    """Cancel tasks and let them clean up, which a second cancellation would cut short."""
+    for task in tasks:
+        if not task.cancelling():
+            task.cancel()
+    await asyncio.wait(tasks)

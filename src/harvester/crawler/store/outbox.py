@@ -1,0 +1,72 @@
+"""Which articles each output is still owed.
+
+A row per article and output, rather than a cursor, since rows of a shared database do not
+commit in the order of their numbers.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import sqlalchemy as sa
+
+from harvester.crawler.records import Record
+from harvester.crawler.store import articles
+from harvester.crawler.store.tables import articles as articles_table
+from harvester.crawler.store.tables import outbox
+from harvester.crawler.store.types import in_chunks
+
+_OWED = (outbox.c.poller == sa.bindparam("poller"), outbox.c.output == sa.bindparam("output"))
+_NEXT = (
+    sa.select(outbox.c.article)
+    .where(*_OWED)
+    .order_by(outbox.c.article)
+    .limit(sa.bindparam("count"))
+)
+_SETTLE = outbox.delete().where(
+    outbox.c.output == sa.bindparam("output"),
+    outbox.c.article.in_(sa.bindparam("numbers", expanding=True)),
+)
+
+
+def owe(
+    connection: sa.Connection, poller: str, outputs: Sequence[str], site: str, article: int
+) -> None:
+    rows = [{"output": n, "article": article, "site": site, "poller": poller} for n in outputs]
+    if rows:
+        connection.execute(outbox.insert(), rows)
+
+
+def take_over(connection: sa.Connection, poller: str, sites: Sequence[str]) -> None:
+    """Make a poller answer for what is owed from its sites, whoever polled them before."""
+    for chunk in in_chunks(sites):
+        others = outbox.update().where(outbox.c.site.in_(chunk), outbox.c.poller != poller)
+        connection.execute(others.values(poller=poller))
+
+
+def next_records(connection: sa.Connection, poller: str, output: str, count: int) -> list[Record]:
+    numbers = connection.scalars(_NEXT, {"poller": poller, "output": output, "count": count})
+    return articles.load(connection, numbers.all())
+
+
+def owed_ids(connection: sa.Connection, poller: str, output: str) -> dict[str, int]:
+    """Return the row number of each owed article, by its id."""
+    query = sa.select(articles_table.c.id, outbox.c.article).join(outbox).where(*_OWED)
+    rows = connection.execute(query, {"poller": poller, "output": output})
+    return {row.id: row.article for row in rows}
+
+
+def settle(connection: sa.Connection, output: str, numbers: Sequence[int]) -> None:
+    for chunk in in_chunks(numbers):
+        connection.execute(_SETTLE, {"output": output, "numbers": chunk})
+
+
+def backlog(connection: sa.Connection, sites: Sequence[str]) -> dict[str, int]:
+    """Count the articles of these sites that each output is owed."""
+    query = sa.select(outbox.c.output, outbox.c.site, sa.func.count())
+    counts: dict[str, int] = {}
+    wanted = set(sites)
+    for output, site, count in connection.execute(query.group_by(outbox.c.output, outbox.c.site)):
+        if site in wanted:
+            counts[output] = counts.get(output, 0) + count
+    return counts

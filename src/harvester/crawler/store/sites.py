@@ -1,0 +1,65 @@
+"""Each site's saved state and health."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from harvester.crawler.store.tables import articles, links, sites
+
+
+@dataclass(slots=True)
+class Health:
+    first_success: datetime | None = None
+    last_success: datetime | None = None
+    last_error: str | None = None
+    last_error_at: datetime | None = None
+    failures: int = 0  # rounds in a row
+    textless: int = 0  # pages in a row
+
+
+_UPDATE = sites.update().where(sites.c.id == sa.bindparam("site"))
+
+
+def register(connection: sa.Connection, urls: Mapping[str, str]) -> dict[str, str | None]:
+    """Add the sites that are new, given by key, and return the saved state of each."""
+    rows = connection.execute(sa.select(sites.c.id, sites.c.state))
+    states = {row.id: row.state for row in rows}
+    if new := [{"id": key, "url": url} for key, url in urls.items() if key not in states]:
+        connection.execute(sites.insert(), new)
+    return {key: states.get(key) for key in urls}
+
+
+def save_state(connection: sa.Connection, site: str, state: str) -> None:
+    connection.execute(_UPDATE, {"site": site, "state": state})
+
+
+def save_health(connection: sa.Connection, healths: Mapping[str, Health]) -> None:
+    connection.execute(_UPDATE, [{"site": key, **asdict(each)} for key, each in healths.items()])
+
+
+def healths(connection: sa.Connection) -> dict[str, Health]:
+    query = sa.select(sites.c.id, *(sites.c[field.name] for field in fields(Health)))
+    return {key: Health(*values) for key, *values in connection.execute(query)}
+
+
+def urls(connection: sa.Connection) -> dict[str, str]:
+    return {row.id: row.url for row in connection.execute(sa.select(sites.c.id, sites.c.url))}
+
+
+def link_counts(connection: sa.Connection) -> Mapping[str, Counter[str]]:
+    """Count each site's links by state."""
+    query = sa.select(links.c.site, links.c.state, sa.func.count())
+    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for site, state, count in connection.execute(query.group_by(links.c.site, links.c.state)):
+        counts[site][state] = count
+    return counts
+
+
+def last_articles(connection: sa.Connection) -> dict[str, datetime]:
+    query = sa.select(articles.c.site, sa.func.max(articles.c.stored_at).label("at"))
+    return {row.site: row.at for row in connection.execute(query.group_by(articles.c.site))}
