@@ -9,8 +9,9 @@ from hashlib import blake2b
 from typing import TYPE_CHECKING, Any
 
 from harvester.article import Article
-from harvester.errors import InputError, needs_extra
+from harvester.errors import InputError, NotHTMLError, needs_extra
 from harvester.fetch.headers import USER_AGENT
+from harvester.fetch.response import may_be_page
 from harvester.fetch.urls import Url, redact
 from harvester.page import resolve_timezone
 from harvester.parsing import MAX_BYTES
@@ -29,10 +30,12 @@ if TYPE_CHECKING:
 
 def extract_response(response: Response, **options: Any) -> Article:
     """The article in a Scrapy response. `options` are those of `Article.from_html`."""
-    content_type = response.headers.get("Content-Type")
+    content_type = (response.headers.get("Content-Type") or b"").decode("latin-1") or None
+    if not may_be_page(content_type, response.body):
+        raise NotHTMLError(f"not a web page but {content_type}")
     known: dict[str, Any] = {
         "url": redact(response.url),
-        "content_type": content_type.decode("latin-1") if content_type else None,
+        "content_type": content_type,
         "fetched_at": _fetched_at(response),
     }
     # A middleware may have re-encoded the body, and then only Scrapy knows how to read it.

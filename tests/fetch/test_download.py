@@ -110,6 +110,8 @@ def test_a_body_cut_short_is_an_error(site, get):
         {"max_bytes": -1},
         {"retries": -1},
         {"proxy": "ftp://127.0.0.1"},
+        {"proxy": True},
+        {"client": object()},
         {"headers": {"Bad Name": "x"}},
         {"user_agent": "a\r\nX-Injected: 1"},
     ],

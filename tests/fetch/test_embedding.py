@@ -96,6 +96,12 @@ def test_the_blocking_fetcher_works_inside_a_running_loop(site):
     assert asyncio.run(notebook_cell()).content == b"found"
 
 
+def test_a_fetcher_lends_its_options_to_its_twin(site):
+    with Fetcher.like(AsyncFetcher(user_agent="Desk/2")) as fetcher:
+        fetcher.get(httpx.URL(site.add("/a", "found")))
+    assert site.requests[0].headers["User-Agent"] == "Desk/2"
+
+
 def test_a_dropped_fetcher_leaves_no_thread(site):
     before = set(threading.enumerate())
     Fetcher().get(site.add("/a", "found"))

@@ -92,6 +92,8 @@ def test_a_cached_page_keeps_its_own_day():
 def test_a_response_that_is_no_page_is_an_error():
     with pytest.raises(harvester.NotHTMLError):
         article_item(http.Response(URL, body=b"%PDF-1.7"))
+    with pytest.raises(harvester.NotHTMLError, match="text/plain"):
+        article_item(http.TextResponse(URL, body=b"Notes", headers={"Content-Type": "text/plain"}))
 
 
 @pytest.mark.parametrize(

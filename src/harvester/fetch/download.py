@@ -243,7 +243,7 @@ def _network_error(url: str, error: Exception) -> NetworkError:
             refused = NetworkError(url, f"bad TLS certificate: {cause.verify_message}")
             refused.transient = False
             return refused
-        if isinstance(cause, ConnectionError) and cause.errno:
+        if isinstance(cause, OSError) and not isinstance(cause, ssl.SSLError) and cause.errno:
             reason = os.strerror(cause.errno).lower()
         cause = cause.__cause__ or cause.__context__
     return NetworkError(url, reason)

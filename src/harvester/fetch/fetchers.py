@@ -57,6 +57,8 @@ class _Configured:
         if client and transport:
             raise InputError("pass a client or a transport, not both")
         sender = client or transport
+        if not isinstance(client, Client | None) or not isinstance(transport, Transport | None):
+            raise InputError(f"expected an httpx client or transport, not {type(sender).__name__}")
         proxies, no_proxy = choose_proxies(False if sender and proxy is None else proxy)
         self._settings = Settings(
             headers=standing_headers(user_agent, headers, client),
@@ -71,6 +73,13 @@ class _Configured:
             resolver=resolver,
             browser=os.fspath(browser) if browser else None,
         )
+
+    @classmethod
+    def like(cls, other: Fetcher | AsyncFetcher) -> Self:
+        """A new fetcher with the options of `other`, and connections of its own."""
+        fetcher = cls.__new__(cls)
+        fetcher._settings = other._settings
+        return fetcher
 
     @property
     def user_agent(self) -> str:

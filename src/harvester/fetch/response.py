@@ -21,6 +21,11 @@ _OPENS_AS_HTML = re.compile(
 )
 
 
+def may_be_page(content_type: str | None, content: bytes) -> bool:
+    """False for plain text, a style sheet or the like, unless it is a mislabelled web page."""
+    return "html" in (content_type or "html").lower() or bool(_OPENS_AS_HTML.match(content))
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Response:
     """A finished download. It can be pickled, to be extracted in another process."""
@@ -38,7 +43,7 @@ class Response:
     @property
     def is_html(self) -> bool:
         """Whether the server calls this a web page, or calls it nothing."""
-        return "html" in (self.content_type or "html").lower()
+        return may_be_page(self.content_type, b"")
 
     @property
     def not_modified(self) -> bool:
@@ -48,7 +53,7 @@ class Response:
         """Extract the page. `options` are those of `Article.from_html`."""
         from harvester.article import Article
 
-        if not (self.is_html or _OPENS_AS_HTML.match(self.content)):
+        if not may_be_page(self.content_type, self.content):
             raise NotHTMLResponseError(self.url, f"not a web page but {self.content_type}")
         known: dict[str, Any] = {
             "url": self.url,

@@ -53,7 +53,9 @@ class Settings:
 
 def choose_proxies(proxy: str | bool | None) -> tuple[dict[str, httpx.Proxy], str]:
     """The proxies by scheme and the hosts that bypass them; `None` asks the environment."""
-    named = getproxies() if proxy is None else {"all": str(proxy)} if proxy else {}
+    if proxy and not isinstance(proxy, str):
+        raise InputError(f"proxy must be a URL or False, not {type(proxy).__name__}")
+    named = getproxies() if proxy is None else {"all": proxy} if proxy else {}
     no_proxy = named.get("no", "")
     if no_proxy == "*":
         return {}, ""

@@ -31,6 +31,7 @@ class Url:
             return text
         from ada_url import URL
 
+        text = str(text)  # It may be the URL type of httpx, yarl or pydantic.
         try:
             url = URL(text, str(base) if base else None)
         except ValueError:
