@@ -3,6 +3,7 @@ import gzip
 import json
 import os
 import pty
+import shutil
 import signal
 import subprocess
 import sys
@@ -117,6 +118,14 @@ def test_an_input_is_never_the_output(harvester, folder, tmp_path):
         assert harvester(folder, "-j0", "-o", folder / "out.jsonl")[0] == 0
 
 
+@pytest.mark.skipif(not (shutil.which("chromium") or os.environ.get("CI")), reason="needs Chromium")
+def test_render(harvester, site, folder):
+    url = site.add("/app", f"<div id=app></div><script>app.innerHTML = {article_page()!r}</script>")
+    _, out, err = harvester(url, folder / "0.html", "--render", "--delay=0", "--fields=text")
+    assert records(out) == [{"text": "\n\n".join(PARAGRAPHS)}]
+    assert "only a URL can be rendered" in err
+
+
 def test_standard_input(site):
     page = gzip.compress(article_page("Story in").encode())
     out = subprocess.check_output([*COMMAND, "-", "--fields=source,title"], input=page)
@@ -124,6 +133,23 @@ def test_standard_input(site):
     urls = site.url("/a").encode()
     out = subprocess.check_output([*COMMAND, "-i-", "--delay=0", "--fields=title"], input=urls)
     assert out == b'{"title": "Story a"}\n'
+
+
+@pytest.mark.parametrize(
+    ("missing", "extra", "call"),
+    [
+        ("warcio", "warc", ["a.warc"]),
+        ("distributed", "dask", ["a.warc", "--dask=tcp://127.0.0.1:1", "-o", "out"]),
+        ("playwright", "browser", ["http://127.0.0.1:1/", "--render"]),
+    ],
+)
+def test_a_missing_extra_is_one_line(tmp_path, missing, extra, call):
+    (tmp_path / "a.warc").touch()
+    code = f"import sys; sys.modules[{missing!r}] = None; import harvester.cli as c; exit(c.main())"
+    call = [sys.executable, "-c", code, "extract", *call]
+    done = subprocess.run(call, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert f"'.[{extra}]'" in done.stderr
 
 
 def test_one_file_loads_nothing_heavy(folder):

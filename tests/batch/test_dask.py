@@ -49,6 +49,13 @@ def test_every_record_comes_out_once_when_a_worker_is_killed(cluster, tmp_path):
     assert titles_in(out) == sorted(f"Story {name}" for pages in names for name in pages)
 
 
+def test_a_malformed_address_is_one_line(harvester, tmp_path):
+    (tmp_path / "a.warc").write_bytes(packed(story_records("a")))
+    status, _, err = harvester(tmp_path / "a.warc", "--dask=tpc://127.0.0.1:1", "-o", tmp_path)
+    assert (status, err.count("\n")) == (1, 1)
+    assert "unknown address scheme" in err
+
+
 def test_a_rerun_does_only_what_is_missing(cluster, harvester, tmp_path):
     crawl, out = tmp_path / "crawl", tmp_path / "out"
     crawl.mkdir()

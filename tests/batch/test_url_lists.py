@@ -39,8 +39,9 @@ def test_urls_on_one_line():
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
 def test_encodings(tmp_path, encoding):
-    (tmp_path / "list").write_text(f"{A}/été\n{B}\n", encoding)
-    assert parse_url_list(read_text(tmp_path / "list"), "list") == [f"{A}/été", B]
+    url = f"{A}/été?charset=iso-8859-1"
+    (tmp_path / "list").write_text(f"# 👩‍🔧 ✅\n{url}\n{B}\n", encoding)
+    assert parse_url_list(read_text(tmp_path / "list"), "list") == [url, B]
 
 
 def test_a_bad_entry_is_a_failure_that_names_its_line():

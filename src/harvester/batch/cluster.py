@@ -20,6 +20,7 @@ from harvester.errors import HarvesterError, InputError, needs_extra
 with needs_extra("dask"):
     import warcio  # noqa: F401 - so that the hint names this extra
     from distributed import Client, KilledWorker, as_completed
+    from distributed.comm.addressing import get_address_host_port
 
 _CONNECT_SECONDS = 10
 
@@ -58,6 +59,7 @@ def extract_archives(
 ) -> Generator[Outcome, None, None]:
     """Run a task for each output, and yield the outcomes as they come."""
     try:
+        get_address_host_port(address)  # a Client with a malformed address hangs as it closes
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise ClusterError(f"cannot reach the Dask scheduler: {error}") from None

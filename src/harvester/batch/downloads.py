@@ -26,9 +26,7 @@ class Downloads:
     """Downloads each URL and passes the page on to `extract`."""
 
     def __init__(self, options: Pipeline, extract: Callable[[Document], Future[Any]]) -> None:
-        self._fetcher = AsyncFetcher()
-        if options.fetcher:
-            self._fetcher._settings = options.fetcher._settings
+        self._fetcher = AsyncFetcher.like(options.fetcher) if options.fetcher else AsyncFetcher()
         self._polite = PoliteFetcher(self._fetcher, delay=options.delay, robots=options.robots)
         self._render = options.render
         self._extract = extract

@@ -12,7 +12,7 @@ from lxml import etree
 from harvester.batch.document import Document
 from harvester.batch.failure import Failure
 from harvester.batch.files import files_in, is_archive
-from harvester.errors import InputError
+from harvester.errors import HarvesterError, InputError
 from harvester.fetch import is_url, redact
 from harvester.parsing import parse
 
@@ -45,11 +45,18 @@ def expand(inputs: Iterable[object]) -> Iterator[Item]:
             continue
         for file in expand_folder(Path(given)):
             if isinstance(file, Path) and is_archive(file):
-                from harvester.batch.warc import pages_or_failure
-
-                yield from pages_or_failure(file)
+                yield from _archived_pages(file)
             else:
                 yield file
+
+
+def _archived_pages(archive: Path) -> Iterator[Item]:
+    try:
+        from harvester.batch.warc import read_pages
+
+        yield from read_pages(archive)
+    except HarvesterError as error:  # damage, or the extra is missing
+        yield Failure.of(str(archive), error)
 
 
 def expand_folder(path: Path) -> Iterable[Path | Failure]:

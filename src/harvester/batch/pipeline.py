@@ -10,6 +10,7 @@ from concurrent.futures import Future
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache, partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -17,7 +18,7 @@ from harvester.batch.document import Document
 from harvester.batch.failure import Failure
 from harvester.batch.inputs import Address, Item, name_of
 from harvester.batch.workers import Workers
-from harvester.errors import InputError
+from harvester.errors import InputError, needs_extra
 
 if TYPE_CHECKING:
     from harvester.batch.downloads import Downloads
@@ -47,6 +48,9 @@ class Pipeline:
             raise InputError(f"workers must be a whole number, 0 or more, not {self.workers!r}")
         if not isinstance(self.delay, int | float) or not 0 <= self.delay < math.inf:
             raise InputError(f"delay must be 0 or more seconds, not {self.delay!r}")
+        if self.render:
+            with needs_extra("browser"):  # one error now, rather than one failure for every URL
+                import_module("playwright")
         if self.fetcher is not None:
             from harvester.fetch import AsyncFetcher, Fetcher
 

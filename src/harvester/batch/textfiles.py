@@ -20,7 +20,9 @@ def read_text(path: str | Path) -> str:
 
 def decode_text(content: bytes, name: str) -> str:
     """Return the text of a file's bytes; `name` is for the error message."""
-    match = from_bytes(content).best()
+    # With the defaults, "charset=" in a URL counts as a declaration, and a short UTF-8 file
+    # with an emoji is found too messy for UTF-8.
+    match = from_bytes(content, threshold=1, preemptive_behaviour=False).best()
     if match is None:
         raise InputError(f"{name} is not a text file: save it as UTF-8 text")
     return str(match)

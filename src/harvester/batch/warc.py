@@ -56,14 +56,6 @@ class ArchivedPage(Document):
             raise InputError("the archived reply is cut short or damaged") from None
 
 
-def pages_or_failure(path: Path) -> Iterator[Document | Failure]:
-    """As `read_pages`, with damage as one last Failure."""
-    try:
-        yield from read_pages(path)
-    except ArchiveError as error:
-        yield Failure.of(str(path), error)
-
-
 def read_pages(path: Path) -> Iterator[Document | Failure]:
     """Yield each HTML reply, then raise ArchiveError if the archive did not end as it should."""
     loader = ArcWarcRecordLoader(verify_http=False)

@@ -80,7 +80,7 @@ def run(args: argparse.Namespace) -> int:
                 progress.say(result)
             else:
                 writer.write(result)
-    if failures and not (single or args.quiet):
+    if (failures or not writer.count) and not (single or args.quiet):
         progress.say(f"{writer.count:,} extracted, {failures:,} failed")
     return FAILED if failures else 0
 
