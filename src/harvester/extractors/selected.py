@@ -2,8 +2,24 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable, Iterator
+from datetime import date
+from itertools import islice
+
+from harvester.extractors.authors.names import after_cue, distinct, split_names
+from harvester.extractors.date.labels import label_of
+from harvester.extractors.date.relative import relative_mention
+from harvester.extractors.date.spellings import DateReader
+from harvester.metadata.locales import read_locale
 from harvester.page import Page
+from harvester.parsing import Element
+from harvester.pictures import picture_source
 from harvester.selectors import Selector
+from harvester.tree.text import tidy
+
+_MOST_MATCHES = 200
+_Match = Element | str
 
 
 def select_field(page: Page, field: str, selector: Selector) -> object | None:
@@ -11,5 +27,111 @@ def select_field(page: Page, field: str, selector: Selector) -> object | None:
 
     `published` and `modified` give a date or datetime; `authors` and `tags` a tuple.
     """
-    strings = selector.strings(page.root)
-    return (tuple(strings) if field in ("authors", "tags") else strings[0]) if strings else None
+    matches = selector.matches(page.root)[:_MOST_MATCHES]
+    if field == "authors":
+        return distinct(name for match in matches for name in _names(page, match)) or None
+    if field == "tags":
+        return distinct(tag for match in matches for tag in _tags(page, match)) or None
+    readers: dict[str, Callable[[_Match], object]] = {
+        "published": lambda match: _date(page, match, "published"),
+        "modified": lambda match: _date(page, match, "modified"),
+        "image": lambda match: page.absolute(_picture(page, match)),
+        "canonical_url": lambda match: page.absolute(_link(page, match)),
+        "language": lambda match: read_locale(_attribute(match, "lang") or _text(page, match))[0],
+    }
+    read = readers.get(field, lambda match: _text(page, match) or _attribute(match, "alt"))
+    return next(filter(None, map(read, matches)), None)
+
+
+def _text(page: Page, match: _Match) -> str:
+    """Return what a reader sees of a match, or the text of one that is not shown."""
+    if isinstance(match, str):
+        return tidy(match)
+    node = page.tree.numbers.get(match)
+    shown = page.tree.node_text(node) if node is not None and page.tree.ink[node] else ""
+    return shown or tidy(match.get("content") or "".join(match.itertext()))
+
+
+def _attribute(match: _Match, *names: str) -> str:
+    values = () if isinstance(match, str) else map(match.get, names)
+    return tidy(next(filter(None, values), ""))
+
+
+def _inside(match: _Match, *tags: str) -> list[Element]:
+    return [] if isinstance(match, str) else list(islice(match.iter(*tags), _MOST_MATCHES))
+
+
+def _names(page: Page, match: _Match) -> list[str]:
+    text = _text(page, match)
+    items = [_text(page, item) for item in _inside(match, "li") or _inside(match, "a")]
+    is_all_items = items and not re.search(
+        r"\w", re.sub("|".join(map(re.escape, items)), "", after_cue(text) or text)
+    )
+    texts = items if is_all_items else [text]
+    names = [name for text in texts for name in split_names(text, is_stated=True)]
+    # The caller knows best, even if this does not look like a name.
+    return names or ([text] if text and after_cue(text) != "" else [])
+
+
+def _tags(page: Page, match: _Match) -> Iterator[str]:
+    items = _inside(match, "a") or _inside(match, "li")
+    texts = [_text(page, item) for item in items] or re.split("[,;，、،]", _text(page, match))
+    return filter(None, (text.strip(" #,") for text in texts))
+
+
+def _picture(page: Page, match: _Match) -> str | None:
+    if images := _inside(match, "img"):
+        return picture_source(images[0]) or images[0].get("src")
+    return _attribute(match, "src", "poster") or _link(page, match)
+
+
+def _link(page: Page, match: _Match) -> str | None:
+    links = [link.get("href") for link in _inside(match, "a")]
+    address = _attribute(match, "href", "content") or next(filter(None, links), None)
+    text = address or _text(page, match)
+    return text if address or " " not in text else None
+
+
+def _date(page: Page, match: _Match, wanted: str) -> date | None:
+    reader, text = DateReader(page), _text(page, match)
+    mentions = reader.mentions(text)
+    if len(mentions) > 1:  # one line may give both dates
+        labels = [label_of(mention.before) for mention in mentions]
+        index = (
+            labels.index(wanted)
+            if wanted in labels
+            else labels.index(None)
+            if None in labels
+            else 0
+        )
+        return mentions[index].moment
+    stamps = [
+        _attribute(one, "datetime", "content", "title") for one in (match, *_inside(match, "time"))
+    ]
+    for value in (*stamps, text):
+        if value and (moment := reader.stamp(value)):
+            return moment
+    if mention := relative_mention(text, page):
+        return mention.moment
+    return _by_dateparser(text, page.metadata.language)
+
+
+def _by_dateparser(text: str, language: str | None) -> date | None:
+    """Try the rarer spellings, such as "5 Mar 24", but only those that name a whole day."""
+    if len(text) > 60 or len(re.findall(r"\d+", text)) < 2:
+        return None
+    from dateparser import parse
+
+    from harvester.extractors.date.vocabulary import likely_languages, table
+
+    languages = [
+        code for code in likely_languages(text, language) if table(code).get("name") == code
+    ]
+    moment = parse(
+        text,
+        languages=list(dict.fromkeys(languages))[:3] or ["en"],
+        settings={"STRICT_PARSING": True, "PARSERS": ["absolute-time"]},
+    )
+    if moment is None or not 1900 < moment.year < 2100 or not re.search(r"[^\W\d]{3}", text):
+        return None
+    return moment if ":" in text else moment.date()

@@ -1,2 +1,68 @@
-def extract_tags(page, title, body):
-    return None
+"""The tags: the story's own keywords, from its metadata or from its tag links."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from harvester.blocks import Body
+from harvester.extractors.protocols import Found
+from harvester.metadata.values import listed, plain
+from harvester.page import Page
+from harvester.tree import Role
+from harvester.tree.tags import CODES
+
+_MOST, _LONGEST = 50, 80
+_BETWEEN = re.compile(r"[,;，、；،|]")
+_TAG_PAGE = re.compile(
+    r"/(?:tags?|topics?|themen?a?|schlagwort|etiquetas?|keywords?)/[^/]|[?&]tag="
+)
+_INTERNAL = re.compile(r"\w:\w|^/|^\d{5}|__")
+_ELSEWHERE = Role.SIDEBAR | Role.RELATED | Role.COMMENT | Role.NAV | Role.ASIDE
+
+
+def extract_tags(page: Page, title: str | None, body: Body) -> Found[tuple[str, ...]]:
+    site = page.metadata.site(page.url)
+    for source, values in _sources(page, body):
+        if len(values) == 1:
+            values = _BETWEEN.split(values[0])
+        tags: dict[str, str] = {}
+        for value in values[:_MOST]:
+            tag = value.strip(" #,")
+            if 0 < len(tag) < _LONGEST and tag != title and not _INTERNAL.search(tag):
+                tags.setdefault(tag.casefold(), tag)
+        if own := tuple(tag for tag in tags.values() if tag not in site):
+            return Found(own, source)
+    return Found((), "no keywords or tag links")
+
+
+def _sources(page: Page, body: Body) -> Iterator[tuple[str, list[str]]]:
+    metadata = page.metadata
+    yield "meta tag article:tag", list(map(plain, metadata.meta.get("article:tag", [])[:_MOST]))
+    keywords = listed(metadata.linked.story.get("keywords"))[:_MOST]
+    yield "JSON-LD keywords", metadata.linked.names(keywords)
+    yield "tag links", _tag_links(page, body)
+    # Last, because many sites give every page the same ones.
+    for name in ("news_keywords", "parsely-tags", "sailthru.tags", "keywords"):
+        if name in metadata.meta:
+            yield f"meta tag {name}", [metadata.first(name)]
+
+
+def _tag_links(page: Page, body: Body) -> list[str]:
+    if not body.span:
+        return []
+    tree, span = page.tree, body.span
+    tags = []
+    for first, stop in ((span.start - 6, span.start), (span.stop - 1, span.stop + 15)):
+        first, stop = max(first, 0), min(stop, len(tree))
+        if first >= stop:
+            continue
+        low, high = tree.opens.searchsorted((tree.starts[first], tree.stops[stop - 1])).tolist()
+        is_link = (tree.tag[low:high] == CODES["a"]) & (tree.ink[low:high] > 0)
+        for node in (is_link.nonzero()[0][:_MOST] + low).tolist():
+            link = tree.elements[node]
+            if link.get("rel") == "tag" or _TAG_PAGE.search(link.get("href", ""), 0, 300):
+                block = min(int(tree.first[node]), len(tree) - 1)
+                if tree.link_share[block] > 0.4 and not tree.roles[block] & _ELSEWHERE:
+                    tags.append(tree.node_text(node))
+    return tags

@@ -1,2 +1,0 @@
-def extract_authors(page, title, body):
-    return None

@@ -1,0 +1,164 @@
+"""The dates: the day that most evidence supports, in the publisher's own offset."""
+
+from __future__ import annotations
+
+from datetime import date, datetime, timedelta, timezone
+
+from harvester.blocks import Body
+from harvester.extractors.date.candidates import (
+    Candidate,
+    address_date,
+    marked_dates,
+    relative_dates,
+    shown_dates,
+    stated_dates,
+)
+from harvester.extractors.date.spellings import DateReader, day_of
+from harvester.extractors.nearby import Nearby
+from harvester.extractors.protocols import Dates, Found
+from harvester.page import Page
+
+_LEAST_WEIGHT = 0.6
+_DAY = timedelta(days=1)
+_QUARTER_HOUR = timedelta(minutes=15)
+
+
+def extract_date(page: Page, title: str | None, body: Body) -> Dates:
+    candidates = _gather(page, title, body)
+    if page.fetched_at:
+        latest = page.fetched_at.date() + 2 * _DAY
+        candidates = [candidate for candidate in candidates if candidate.day <= latest]
+    published = _choose([one for one in candidates if not one.is_change], candidates)
+    changes = [one for one in candidates if one.is_change]
+    if published:
+        changes = [one for one in changes if one.day >= published.day - _DAY]
+    modified = _choose(changes, changes)
+    if published and modified:
+        published, modified = _in_zone_of(published, modified), _in_zone_of(modified, published)
+    return Dates(published=_found(published), modified=_found(modified))
+
+
+def _gather(page: Page, title: str | None, body: Body) -> list[Candidate]:
+    reader = DateReader(page)
+    candidates = list(stated_dates(page, reader))
+    if _is_settled(candidates):
+        return candidates
+    candidates += address_date(page)
+    if len(page.tree):
+        near = Nearby(page, title, body)
+        candidates += marked_dates(page, near, reader)
+        candidates += shown_dates(near, reader)
+        if page.fetched_at and not _has_publication(candidates):
+            candidates += relative_dates(page, near)
+    if body.blocks and not body.span and not _has_publication(candidates):
+        embedded = page.metadata.embedded_article
+        if embedded and (moment := reader.stamp(embedded.published)):
+            candidates.append(
+                Candidate(moment, 2, False, "application data", embedded.published[:60])
+            )
+    return [candidate for candidate in candidates if candidate.weight >= _LEAST_WEIGHT]
+
+
+def _has_publication(candidates: list[Candidate]) -> bool:
+    return any(not one.is_change and one.weight >= _LEAST_WEIGHT for one in candidates)
+
+
+def _is_settled(stated: list[Candidate]) -> bool:
+    """Whether the metadata agrees on one time in a local offset, so that the text can add nothing."""
+    published = [one for one in stated if not one.is_change]
+    local = [one for one in published if one.weight > 2 and _offset(one.moment)]
+    return bool(local) and all(_agree(local[0], one) for one in published)
+
+
+def _offset(moment: date) -> timedelta | None:
+    return moment.utcoffset() if isinstance(moment, datetime) else None
+
+
+def _agree(one: Candidate, other: Candidate) -> bool:
+    """Whether both could be the same moment, seen from some time zone."""
+    if one.day == other.day:
+        return True
+    if abs(one.day - other.day) > _DAY:
+        return False
+    if _offset(one.moment) is not None and _offset(other.moment) is not None:
+        return abs(one.moment - other.moment) < _QUARTER_HOUR
+    for instant, local in ((one.moment, other), (other.moment, one)):
+        if isinstance(instant, datetime) and _offset(instant) == timedelta(0):
+            west, east = instant - timedelta(hours=10), instant + timedelta(hours=13)
+            return west.date() <= local.day <= east.date()
+    return False
+
+
+def _choose(rivals: list[Candidate], everything: list[Candidate]) -> Candidate | None:
+    """Return the best supported candidate, made as exact as those that agree with it allow."""
+    if not rivals:
+        return None
+    rivals = sorted(rivals, key=lambda one: -one.weight)[:12]
+
+    def support(candidate: Candidate) -> float:
+        # A source counts once: a list of teasers or comments may repeat a day many times.
+        weights = {one.source: one.weight for one in reversed(rivals) if _agree(candidate, one)}
+        return max(weights.values()) + 0.4 * sum(weights.values())
+
+    best = max(rivals, key=support)
+    return _refined(best, [one for one in rivals if _agree(best, one)])
+
+
+def _refined(best: Candidate, agreeing: list[Candidate]) -> Candidate:
+    """Prefer a time to a day, and the publisher's offset to UTC."""
+    timed = [one for one in agreeing if isinstance(one.moment, datetime)]
+    aware = [one for one in timed if _offset(one.moment) is not None]
+    if not aware:
+        return timed[0] if timed else best
+    chosen = aware[0]
+    instant = chosen.moment
+    assert isinstance(instant, datetime)
+    if _offset(instant):
+        return chosen
+    for other in sorted(timed, key=lambda one: not _offset(one.moment)):
+        if offset := _offset(other.moment) or _implied_offset(instant, other):
+            return chosen._replace(moment=instant.astimezone(timezone(offset)))
+    days = [one for one in agreeing if one.is_shown] or [
+        one for one in agreeing if one.source == "address"
+    ]
+    if days and all(one.day != chosen.day for one in days):
+        return days[0]
+    return chosen
+
+
+def _implied_offset(instant: datetime, local: Candidate) -> timedelta | None:
+    """Return the offset at which a clock would show the local time at that instant."""
+    if not isinstance(local.moment, datetime) or local.moment.tzinfo:
+        return None
+    gap = local.moment - instant.replace(tzinfo=None)
+    offset = round(gap / _QUARTER_HOUR) * _QUARTER_HOUR
+    hours = offset / timedelta(hours=1)
+    is_a_zone = (hours.is_integer() and -10 <= hours <= 13) or hours in (
+        -3.5,
+        -2.5,
+        3.5,
+        4.5,
+        5.5,
+        5.75,
+        6.5,
+        9.5,
+        10.5,
+    )
+    return offset if is_a_zone and abs(gap - offset) <= timedelta(minutes=1) else None
+
+
+def _in_zone_of(candidate: Candidate, other: Candidate) -> Candidate:
+    """Lend the publisher's offset, which one date shows, to the other, if it has UTC or none."""
+    moment, offset = candidate.moment, _offset(other.moment)
+    if not offset or not isinstance(moment, datetime) or _offset(moment):
+        return candidate
+    zone = timezone(offset)
+    if moment.tzinfo:
+        return candidate._replace(moment=moment.astimezone(zone))
+    # Months apart, summer time may have begun or ended.
+    is_close = abs(candidate.day - other.day) <= 2 * _DAY
+    return candidate._replace(moment=moment.replace(tzinfo=zone)) if is_close else candidate
+
+
+def _found(candidate: Candidate | None) -> Found[date] | None:
+    return candidate and Found(candidate.moment, f"{candidate.source}: {candidate.spelling!r}")

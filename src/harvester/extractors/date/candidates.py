@@ -1,0 +1,198 @@
+"""The dates that a page states in its metadata and address, and shows around its story."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from functools import lru_cache
+from typing import NamedTuple
+
+from harvester.extractors.date.calendars import gregorian_day
+from harvester.extractors.date.labels import label_of
+from harvester.extractors.date.relative import relative_mention
+from harvester.extractors.date.spellings import DateReader, Mention, day_of
+from harvester.extractors.nearby import Nearby
+from harvester.metadata.values import plain
+from harvester.page import Page
+from harvester.tree import Role
+from harvester.tree.tags import CODES
+
+_LINKED = (("datePublished", 3.0, False), ("dateCreated", 1.5, False), ("dateModified", 3.0, True))
+_DIGITS = re.compile(r"\d\d")
+_LONGEST_LINE = 200
+_STAMP_ATTRIBUTES = ("datetime", "content", "title", "data-datetime", "data-date", "data-timestamp")
+
+
+class Candidate(NamedTuple):
+    moment: date
+    weight: float
+    is_change: bool
+    source: str
+    spelling: str
+    is_shown: bool = False
+
+    @property
+    def day(self) -> date:
+        return day_of(self.moment)
+
+
+def stated_dates(page: Page, reader: DateReader) -> Iterator[Candidate]:
+    metadata = page.metadata
+    statements = [
+        (plain(metadata.linked.get(key)), weight, is_change, f"JSON-LD {key}")
+        for key, weight, is_change in _LINKED
+    ]
+    for name, values in metadata.meta.items():
+        if meaning := _meaning_of_tag(name[:60]):
+            statements.append((values[0], *meaning, f"meta tag {name[:60]}"))
+    for value, weight, is_change, source in statements[:20]:
+        if value and (moment := reader.stamp(value)):
+            yield Candidate(moment, weight, is_change, source, value[:60])
+
+
+@lru_cache(maxsize=2048)
+def _meaning_of_tag(name: str) -> tuple[float, bool] | None:
+    """Return the weight of a meta tag that holds the page's date, and whether it is a change."""
+    word = re.sub(r"[^a-z]", "", name)
+    if re.search(r"expir|valid|event|image|video|render|cache|build|end|start", word):
+        return None
+    if re.search(r"modif|updated|lastupdate|update(date|time)|revised|lastmod", word):
+        return (0.5 if name == "last-modified" else 2.5), True
+    if re.search(r"publi(sh|cation)\w*(date|time|at$|on$)|published$|pub(date|time)|issued", word):
+        return 2.8, False
+    if re.search(
+        r"creat(ed|ion|e)(date|time|at|on)?$|^(dc|dcterms|citation|sailthru|og|article|release|display|post)?date$",
+        word,
+    ):
+        return 1.6, False
+    return None
+
+
+def address_date(page: Page) -> Iterator[Candidate]:
+    url = (page.url or page.metadata.own_url or "")[:500].partition("?")[0]
+    pattern = r"[/_-]((?:19|20)\d\d)(?:([/_-])(\d\d?)\2(\d\d?)(?=/|$|(?<=\d\d)[_.-]\D)|([/-]?)(\d\d)[/-]?(\d\d)(?=[/_.-]|$))"
+    if match := re.search(pattern, url):
+        month, day = match.group(3, 4) if match[2] else match.group(6, 7)
+        if moment := gregorian_day(int(match[1]), int(month), int(day)):
+            yield Candidate(moment, 1.4, False, "address", match[0][1:])
+
+
+def marked_dates(page: Page, near: Nearby, reader: DateReader) -> Iterator[Candidate]:
+    """Yield the dates in microdata, and in the attributes of elements around the story."""
+    tree = page.tree
+    for name, is_change in (("datepublished", False), ("datemodified", True)):
+        tags = page.metadata.microdata.get(name, [])[:50]
+        if not tags:
+            continue
+        node, value = min(tags, key=lambda tag: abs(tree.first[tag[0]] - near.anchor))
+        block = min(int(tree.first[node]), len(tree) - 1)
+        is_sole = block == 0 or len({value for _, value in tags}) == 1
+        weight = 2.5 if is_sole else 2.5 * near.closeness(block)
+        if moment := reader.stamp(value):
+            yield Candidate(moment, weight, is_change, "microdata", value[:60])
+    for blocks in (near.head, near.tail):
+        nodes = near.nodes(blocks)
+        window = slice(nodes.start, nodes.stop)
+        marked = (tree.own_roles[window] & Role.DATE != 0) | (tree.tag[window] == CODES["time"])
+        for node in (marked.nonzero()[0][:10] + nodes.start).tolist():
+            attributes = dict(tree.elements[node].items())
+            value = next((attributes[name] for name in _STAMP_ATTRIBUTES if name in attributes), "")
+            if not value or not (moment := reader.stamp(value)):
+                continue
+            block = min(int(tree.first[node]), len(tree) - 1)
+            names = f"{attributes.get('itemprop', '')} {attributes.get('class', '')}"[:200].lower()
+            start = max(int(tree.starts[block]), int(tree.opens[node]) - 6)
+            lead = "".join(tree.pieces[start : tree.opens[node] + 2])[-80:]
+            label = label_of(lead) or _label_above(near, block) or _label_of_markup(names)
+            if label != "unrelated":
+                weight = (2.6 if label else 2.2) * near.closeness(block)
+                yield Candidate(moment, weight, label == "modified", "marked date", value[:60])
+
+
+def shown_dates(near: Nearby, reader: DateReader) -> Iterator[Candidate]:
+    """Yield the dates that a reader sees around the story, but not those in its sentences."""
+    texts = near.tree.texts
+    for block in (*near.head, *near.tail):
+        text = texts[block]
+        if block == near.headline or not _DIGITS.search(text, 0, _LONGEST_LINE):
+            continue
+        if len(text) <= _LONGEST_LINE:
+            for mention in reader.mentions(" ".join(near.parts(block))):
+                yield from _weighed(near, block, mention, "date shown")
+        if len(text) > 100 and block <= near.span.start + 2:
+            yield from _dateline(text, reader)
+
+
+def relative_dates(page: Page, near: Nearby) -> Iterator[Candidate]:
+    tree = near.tree
+    for block in near.head[:16]:
+        if block == near.headline or len(tree.texts[block]) > 80:
+            continue
+        mention = relative_mention(" ".join(near.parts(block)), page)
+        # A bare "Today" is as likely to be a section, or part of a newspaper's name.
+        if mention and (
+            any(map(str.isdecimal, tree.texts[block]))
+            or "ago" in mention.spelling
+            or tree.roles[block] & (Role.DATE | Role.META)
+            or label_of(mention.before)
+        ):
+            yield from _weighed(near, block, mention, "relative to fetched_at")
+
+
+def _weighed(near: Nearby, block: int, mention: Mention, source: str) -> Iterator[Candidate]:
+    tree = near.tree
+    label = label_of(mention.before)
+    if not mention.before.strip():
+        label = _label_above(near, block)
+    if not label and len(mention.after) < 8:  # Japanese and Korean put it after the date
+        label = label_of(mention.after)
+    if label == "unrelated":
+        return
+    roles = int(tree.roles[block])
+    is_marked = roles & (Role.DATE | Role.META | Role.BYLINE)
+    rest = mention.before + mention.after
+    is_sentence = (
+        len(mention.before.encode()) > 30 and len(rest.encode()) > 50 and rest.endswith((".", "。"))
+    )
+    weight = 2.0 if label or is_marked else 1.8 if len(rest) < 25 else 1.3
+    if is_sentence and not is_marked and not (label and len(mention.after) < 80):
+        return
+    if (
+        not (label or is_marked)
+        and block in near.span
+        and near.span.start + 2 < block < near.span.stop - 2
+    ):
+        weight -= 0.8
+    weight *= near.closeness(block)
+    yield Candidate(mention.moment, weight, label == "modified", source, mention.spelling, True)
+
+
+def _dateline(text: str, reader: DateReader) -> Iterator[Candidate]:
+    """Yield the date in an opening such as "LONDON, 4 June 2024 (Agency) - The bank said"."""
+    for mention in reader.mentions(text[:110])[:1]:
+        is_set_off = re.match(r"[ .)]{0,3}(?:[-–—:/|(]|电|訊|讯)", mention.after)
+        before = mention.before.strip()
+        if len(before) < 50 and (
+            (is_set_off and before[-1:] in ",(–—-/")
+            or (before.endswith(",") and len(before) < 20 and mention.after.startswith("."))
+        ):
+            yield Candidate(mention.moment, 1.3, False, "dateline", mention.spelling, True)
+
+
+def _label_above(near: Nearby, block: int) -> str | None:
+    above = near.tree.texts[block - 1] if block and block - 1 != near.headline else ""
+    is_label = len(above) < 25 and len(above.split()) <= 3 and not _DIGITS.search(above)
+    label = label_of(above) if is_label else None
+    # "Updates" above a date is a section, and "Photos" a link.
+    return (
+        label
+        if above.endswith((":", "：")) or (label != "unrelated" and not above.endswith("s"))
+        else None
+    )
+
+
+def _label_of_markup(names: str) -> str | None:
+    if "publish" in names:
+        return "published"
+    return "modified" if "modif" in names or "update" in names else None

@@ -1,0 +1,70 @@
+"""Dates such as "3 hours ago" and "yesterday", counted back from when the page was fetched."""
+
+from __future__ import annotations
+
+import re
+from datetime import date, datetime, timedelta
+from functools import cache
+
+from harvester.extractors.date.clock import find_time
+from harvester.extractors.date.spellings import Mention, combine
+from harvester.extractors.date.vocabulary import likely_languages, table
+from harvester.page import Page
+
+_UNITS = ("second", "minute", "hour", "day")  # "2 weeks ago" names no day
+_DAY_WORDS = ("0 day ago", "1 day ago", "2 day ago")
+_NOT_IN_A_WORD = r"(?<![^\W\d\u3040-\ud7a3])", r"(?![^\W\d\u3040-\ud7a3])"
+
+
+def relative_mention(text: str, page: Page) -> Mention | None:
+    if (now := page.fetched_at) is None:
+        return None
+    if page.timezone and now.tzinfo:
+        now = now.astimezone(page.timezone)
+    text = text[:100].lower()
+    declared = page.metadata.language
+    languages = likely_languages(text, declared)
+    # Undeclared Latin-script languages share too many short words to try them all.
+    for language in languages[:2] if text.isascii() else languages[:3]:
+        for pattern, unit, count in _phrases(language):
+            if match := pattern.search(text):
+                if count is None:
+                    count = int(next(filter(None, match.groups())))
+                moment: date = now.replace(microsecond=0) - timedelta(**{f"{unit}s": count})
+                after = text[match.end() :]
+                if unit == "day" and isinstance(moment, datetime):
+                    moment = moment.date()
+                    if clock := find_time(text):
+                        moment, after = (
+                            combine(moment, clock[0]),
+                            text[max(clock[2], match.end()) :],
+                        )
+                return Mention(moment, match[0], text[: match.start()], after)
+    return None
+
+
+@cache
+def _phrases(language: str) -> list[tuple[re.Pattern[str], str, int | None]]:
+    """Return patterns, each with its unit and its count, unless that is in the text."""
+    words = table(language)
+    ago = _any_of(words.get("ago", ()))
+    sources: list[tuple[str, str, int | None]] = []
+    for unit in _UNITS:
+        amount = rf"(?<![\d.,])(\d{{1,3}}) ?{_any_of(words.get(unit, ()))}\.?"
+        spelt = words.get("relative-type-regex", {}).get(rf"\1 {unit} ago", ())
+        forms = [re.sub(r"\(\\d.*?\)", r"(\\d{1,3})", form) for form in spelt]
+        sources.append(("|".join([f"{amount} ?{ago}", f"{ago} ?{amount}", *forms]), unit, None))
+    if language == "en":
+        sources += [(f"(?:an?|one) {unit} ago", unit, 1) for unit in _UNITS]
+    for days in (2, 1, 0):  # "the day before yesterday" holds "yesterday"
+        sources.append(
+            (_any_of(words.get("relative-type", {}).get(_DAY_WORDS[days], ())), "day", days)
+        )
+    start, stop = _NOT_IN_A_WORD
+    return [(re.compile(f"{start}(?:{source}){stop}"), *rest) for source, *rest in sources]
+
+
+def _any_of(words: list[str]) -> str:
+    longest_first = sorted({word.lower() for word in words}, key=lambda word: (-len(word), word))
+    choices = "|".join(re.escape(word).replace("'", "['’]") for word in longest_first)
+    return f"(?:{choices or '(?!)'})"

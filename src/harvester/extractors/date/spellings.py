@@ -1,0 +1,204 @@
+"""Reading dates as people and machines write them."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, time, timezone
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from harvester.extractors.date.calendars import gregorian_day, persian_day, without_eras
+from harvester.extractors.date.clock import find_time
+from harvester.extractors.date.vocabulary import month_number, persian_month_number
+from harvester.metadata.site import host_of
+from harvester.page import Page
+
+_LONGEST = 300
+_FILLERS = frozenset("st nd rd th er de del of d º o ° го ης η e พ.ศ ค.ศ года سنة عام".split())  # noqa: SIM905
+_MONTH_FIRST_REGIONS = ("us", "ph")
+_WORLDWIDE_DOMAINS = ("io", "co", "ai", "tv", "me", "fm", "ly", "cc", "ca", "gg", "so", "to")
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u202a\u202b\u202c\u061c"))
+
+
+class Mention(NamedTuple):
+    """A day or a time in a line of text, with the words that lead up to it."""
+
+    moment: date
+    spelling: str
+    before: str
+    after: str
+
+
+@cache
+def _patterns() -> re.Pattern[str]:
+    """Each form starts at its first number; a month's name before that is looked up later."""
+    return re.compile(
+        r"(?<!\d)(?=\d)(?:"
+        r"(?P<y1>\d{4}) ?[-./年년] ?(?P<m1>\d\d?) ?[-./月월] ?(?P<d1>\d\d?)(?!\d(?!\d:))(?: ?[日일])?"
+        r"|(?<![:/])(?P<a2>\d\d?) ?(?P<mark>[-./]) ?(?P<b2>\d\d?) ?(?P=mark)(?P<y2> ?\d{4}|\d\d(?![.:/-]\d))(?!\d)"
+        r"|(?P<d3>\d\d?) [Tt]háng (?P<m3>\d\d?),? (?:năm )?(?P<y3>\d{4})"
+        r"|(?P<d4>\d\d?)(?i:st|nd|rd|th)?(?: ?, ?| |\. )(?P<y4>\d{4})(?!\d)"
+        r"|(?<!:)(?P<d5>\d\d?)(?P<m5>\D{2,32})(?P<y5>\d{4}|(?<=[ค-ฮ]\. )\d\d)(?!\d)"
+        r"|(?P<y6>\d{4})(?:\.| m\.|-| )? ?(?P<m6>[^\W\d]{3,12})\.?[ -](?P<d6>\d\d?)(?![\d:]|,? \d{4})"
+        r")"
+    )
+
+
+class DateReader:
+    """Reads dates by one page's language and day order."""
+
+    def __init__(self, page: Page) -> None:
+        self._page = page
+
+    def stamp(self, value: str) -> date | None:
+        """Read a value that is meant to be one date, such as a meta tag's."""
+        value = value[:_LONGEST].strip()
+        if value.isdecimal() and len(value) in (10, 13) and value[0] == "1":
+            return datetime.fromtimestamp(int(value[:10]), UTC)
+        if value.isascii() and value.isdecimal() and len(value) in (12, 14):
+            value = f"{value[:8]}T{value[8:]}"
+        try:
+            moment: date | None = datetime.fromisoformat(value)
+        except ValueError:
+            moment = None
+        if isinstance(moment, datetime) and 1900 < moment.year < 2100:
+            moment = moment.date() if len(value) <= 10 else moment.replace(microsecond=0)
+        else:
+            moment = next((mention.moment for mention in self.mentions(value)), None)
+        return moment if moment and moment.year > 1970 else None  # not a clock that was never set
+
+    def mentions(self, text: str) -> list[Mention]:
+        text = text[:_LONGEST]
+        if not text.isascii():
+            text = without_eras(unicodedata.normalize("NFKC", text).translate(_INVISIBLE))
+        days = list(self._days(text))
+        mentions, position = [], 0
+        for index, (day, start, stop) in enumerate(days):
+            limit = days[index + 1][1] if index + 1 < len(days) else len(text)
+            moment: date = day
+            if (late := self._time(text[stop:limit][:50])) and late[1] <= 14:
+                moment, stop = combine(day, late[0]), stop + late[2]
+            elif (early := self._time(text[position:start])) and start - position - early[2] <= 16:
+                moment, start = combine(day, early[0]), position + early[1]
+            spelling = text[start:stop].strip(" ,([")
+            mentions.append(Mention(moment, spelling, text[position:start], text[stop:limit]))
+            position = stop
+        return mentions
+
+    def _time(self, text: str) -> tuple[time, int, int] | None:
+        if not any(map(str.isdecimal, text)):
+            return None
+        return find_time(text, (*self._page.metadata.locale, self._domain))
+
+    def _days(self, text: str) -> Iterator[tuple[date, int, int]]:
+        position = 0
+        while match := _patterns().search(text, position):
+            day, start = self._day(match), match.start()
+            if match["d4"]:
+                words = text[max(position, start - 20) : start].rstrip(" -/").rsplit(" ", 1)
+                name = words[-1].strip("(,|[·•").rpartition(":")[2]
+                if name and (month := month_number(name, self._page.metadata.language)):
+                    day = gregorian_day(int(match["y4"]), month, int(match["d4"]))
+                    start = text.rfind(name, 0, start)
+            if day:
+                yield day, start, match.end()
+            position = match.end() if day else match.start() + 1
+
+    def _day(self, match: re.Match[str]) -> date | None:
+        language = self._page.metadata.language
+        if match["y1"] or match["y3"]:
+            year, month, day = map(
+                int, match.group("y1", "m1", "d1") if match["y1"] else match.group("y3", "m3", "d3")
+            )
+            return self._numeric(year, month, day)
+        if match["y2"]:
+            return self._day_and_month(match)
+        if match["y6"] and (number := month_number(match["m6"], language)):
+            return gregorian_day(int(match["y6"]), number, int(match["d6"]))
+        if not match["y5"]:
+            return None
+        year, day = int(match["y5"]), int(match["d5"])
+        # Arabic papers give two names, as in "كانون الثاني/يناير".
+        for spelling in match["m5"].split("/")[:2]:
+            words = (word.strip(".") for word in re.split("[ ,،'’-]", spelling))
+            name = " ".join(word for word in words if word and word.lower() not in _FILLERS)
+            if number := persian_month_number(name) if year < 1500 else None:
+                return persian_day(year, number, day)
+            if name and (number := month_number(name, language)):
+                return gregorian_day(year + 2500 * (year < 100), number, day)
+        return None
+
+    def _numeric(self, year: int, month: int, day: int) -> date | None:
+        if year < 1500 and self._is_persian:  # on an Arabic page it would be a lunar year
+            return persian_day(year, month, day)
+        return gregorian_day(year, month, day)
+
+    def _day_and_month(self, match: re.Match[str]) -> date | None:
+        first, second, year = map(int, match.group("a2", "b2", "y2"))
+        if year < 100:
+            language = self._page.metadata.language
+            if match["mark"] == "." and len(match["a2"] + match["b2"]) < 3:
+                return None  # a version number
+            if language in ("ko", "ja", "zh"):
+                return gregorian_day(2000 + first, second, year)
+            year += 2500 if language == "th" and year > 45 else 2000 if year < 70 else 1900
+        if first > 12 or second > 12 or first == second:
+            day_first: bool | None = first > 12
+        else:
+            day_first = self._day_first(match["mark"])
+        if day_first is None:
+            return None
+        return self._numeric(year, *((second, first) if day_first else (first, second)))
+
+    def _day_first(self, mark: str) -> bool | None:
+        """Whether the page writes 04/06 for the fourth of June; `None` if nothing tells."""
+        language, region = self._page.metadata.locale
+        if language not in ("en", None):
+            return region not in _MONTH_FIRST_REGIONS
+        if (order := self._order_in_text) is not None:
+            return order
+        if region and region not in (*_MONTH_FIRST_REGIONS, "ca", "en"):
+            return True
+        if len(self._domain) == 2 and self._domain not in _WORLDWIDE_DOMAINS:
+            return self._domain not in _MONTH_FIRST_REGIONS
+        if mark == "." or len(self._sample.encode()) > 1.03 * len(self._sample):
+            return True
+        return False if language or self._domain == "gov" else None
+
+    @cached_property
+    def _order_in_text(self) -> bool | None:
+        """The order of the page's other numeric dates, where they can be read only one way."""
+        short = " ".join([text for text in self._page.tree.texts[:2000] if len(text) < 100])
+        pairs = re.findall(r"(?<![\d./-])(\d\d?)[./-](\d\d?)[./-]20\d\d", short)
+        orders = {int(a) > 12 for a, b in pairs if (int(a) > 12) != (int(b) > 12)}
+        return orders.pop() if len(orders) == 1 else None
+
+    @cached_property
+    def _sample(self) -> str:
+        """Some of the page's letters."""
+        longest = max(self._page.tree.texts[:300], key=len, default="")
+        return "".join(filter(str.isalpha, longest[:500]))
+
+    @cached_property
+    def _is_persian(self) -> bool:
+        language = self._page.metadata.language
+        return language in ("fa", "ps") or (
+            language != "ur" and bool(set(self._sample) & set("پچژگکی"))
+        )
+
+    @cached_property
+    def _domain(self) -> str:
+        return host_of(self._page.url or self._page.metadata.own_url).rpartition(".")[2]
+
+
+def combine(day: date, clock: time) -> datetime:
+    """Join a day and a time, with a plain offset in place of a zone such as ET."""
+    moment = datetime.combine(day, clock)
+    offset = moment.utcoffset()
+    return moment if offset is None else moment.replace(tzinfo=timezone(offset))
+
+
+def day_of(moment: date) -> date:
+    return moment.date() if isinstance(moment, datetime) else moment

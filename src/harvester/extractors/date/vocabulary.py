@@ -1,0 +1,107 @@
+"""The words of dates in each language, from dateparser's tables, without importing dateparser."""
+
+from __future__ import annotations
+
+import unicodedata
+from functools import cache
+from importlib.util import module_from_spec, spec_from_file_location
+from typing import Any
+
+from harvester.package_data import package_folder
+
+_MONTHS = "january february march april may june july august september october november december"
+_PERSIAN_MONTHS = "فروردین اردیبهشت خرداد تیر مرداد شهریور مهر آبان آذر دی بهمن اسفند"
+# Regional names that the tables lack.
+_MORE_MONTHS = {
+    "de": {"jänner": 1, "jän": 1, "feber": 2, "maerz": 3, "mrz": 3},
+    "es": {"setiembre": 9},
+    "ar": {
+        "كانون الثاني": 1, "شباط": 2, "آذار": 3, "نيسان": 4, "أيار": 5, "حزيران": 6, "تموز": 7,
+        "آب": 8, "أيلول": 9, "تشرين الأول": 10, "تشرين الثاني": 11, "كانون الأول": 12,
+        "جانفي": 1, "فيفري": 2, "أفريل": 4, "ماي": 5, "جوان": 6, "جويلية": 7, "يوليوز": 7,
+        "أوت": 8, "غشت": 8, "شتنبر": 9, "نونبر": 11, "دجنبر": 12,
+    },
+}  # fmt: skip
+# Tried when the declared language is missing or wrong, by the first word of a letter's name.
+_BY_SCRIPT = {
+    "LATIN": "en de fr es pt it nl pl sv tr id ro cs hu fi da",
+    "CYRILLIC": "ru uk bg sr kk",
+    "GREEK": "el",
+    "ARABIC": "ar fa ur",
+    "HEBREW": "he",
+    "THAI": "th",
+    "DEVANAGARI": "hi mr",
+    "BENGALI": "bn",
+    "TAMIL": "ta",
+    "GEORGIAN": "ka",
+    "ARMENIAN": "hy",
+    "CJK": "zh ja",
+    "HIRAGANA": "ja",
+    "HANGUL": "ko",
+}
+_TABLE_NAMES = {"no": "nb", "tl": "fil"}
+_SAME_LETTERS = str.maketrans("يكς", "یکσ", ".\u200c\u200e\u200f")
+
+
+def likely_languages(text: str, declared: str | None) -> list[str]:
+    """Return the declared language, then the main ones in the script of `text`."""
+    letter = max(filter(str.isalpha, text), default="a")
+    others = _BY_SCRIPT.get(unicodedata.name(letter, "").partition(" ")[0], "").split()
+    return [declared, *others] if declared else others
+
+
+def month_number(name: str, declared: str | None) -> int | None:
+    key = _fold(name)
+    for language in likely_languages(name, declared):
+        if month := _months(language).get(key):
+            # Short names are ordinary words in other languages.
+            return month if language == declared or len(key) > 2 or not key.isascii() else None
+    return None
+
+
+def persian_month_number(name: str) -> int | None:
+    return None if name.isascii() else _persian_months().get(_fold(name).removesuffix(" ماه"))
+
+
+@cache
+def table(language: str) -> dict[str, Any]:
+    """Return dateparser's words for a language; {} if it has none."""
+    name = _TABLE_NAMES.get(language, language)
+    path = package_folder("dateparser") / "data" / "date_translation_data" / f"{name}.py"
+    spec = spec_from_file_location(name, path)
+    if not (path.is_file() and spec and spec.loader):
+        return {}
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return dict(module.info)
+
+
+@cache
+def _months(language: str) -> dict[str, int]:
+    words = table(language)
+    names = {
+        name: number
+        for number, month in enumerate(_MONTHS.split(), 1)
+        for name in words.get(month, ())
+    }
+    return {
+        _fold(name): number for name, number in (names | _MORE_MONTHS.get(language, {})).items()
+    }
+
+
+@cache
+def _persian_months() -> dict[str, int]:
+    return {_fold(name): number for number, name in enumerate(_PERSIAN_MONTHS.split(), 1)}
+
+
+def _fold(name: str) -> str:
+    """Drop case, dots and accents: Greek capitals have none, and Turkish has two i's."""
+    if name.isascii():
+        return name.lower().replace(".", "")
+    decomposed = unicodedata.normalize("NFD", name.lower().replace("ı", "i"))
+    bare = (
+        char
+        for char in decomposed
+        if not "\u0300" <= char <= "\u036f" and char not in "\u0653\u0654\u0655"
+    )
+    return "".join(bare).translate(_SAME_LETTERS)

@@ -1,0 +1,84 @@
+"""Whether a page is an article, and if not, what it is."""
+
+from __future__ import annotations
+
+import re
+from itertools import islice
+
+from harvester.blocks import Body
+from harvester.extractors.page_kind.index import is_index
+from harvester.extractors.page_kind.obstacles import REASONS, kind_saying, kind_titled
+from harvester.extractors.protocols import Found
+from harvester.kinds import PageKind
+from harvester.metadata.site import SEPARATOR
+from harvester.page import Page
+from harvester.tree import Role
+from harvester.tree.tags import CODES
+
+# Sizes are in bytes of UTF-8, which say about as much in any script.
+_NOTICE = 1500
+_SENTENCE = 40
+_CHALLENGE_SCRIPT = re.compile(
+    r"captcha-delivery\.|_cf_chl_opt|_Incapsula_Resource|px-captcha|awsWafCookie|sgcaptcha"
+)
+
+
+def extract_page_kind(page: Page, title: str | None, body: Body) -> Found[PageKind]:
+    texts = [one.text[:_NOTICE] for one in islice(body.paragraphs(), 60) if one.text != title]
+    size = sum(len(text.encode()) for text in texts)
+    if size < 2 * _NOTICE and (kind := _obstacle(page, title, texts, size)):
+        return Found(kind, REASONS[kind])
+    if len(page.tree) and is_index(page, title, body):
+        return Found(PageKind.INDEX, "lists other pages more than it tells a story")
+    if texts:
+        return Found(PageKind.ARTICLE, "has a text of its own")
+    if kind := _without_text(page):
+        return Found(kind, REASONS[kind])
+    return Found(PageKind.EMPTY, "has no text")
+
+
+def _obstacle(page: Page, title: str | None, texts: list[str], size: int) -> PageKind | None:
+    """Judge a short page. A story may quote an obstacle's words, but has others besides."""
+    metadata = page.metadata
+    is_dated = "datePublished" in metadata.linked.story or "article:published_time" in metadata.meta
+    if not (is_dated and size > 200):
+        document_title = metadata.document_title[:200]
+        parts = SEPARATOR.split(document_title)[::2]
+        is_brief = len(title or "") < 30 or not texts
+        for text in dict.fromkeys([title or "", *(parts if is_brief else ())]):
+            if (kind := kind_titled(text)) and (size < 600 or kind_saying(" ".join(texts))):
+                said = kind_saying(" ".join(texts)) if kind is PageKind.ERROR_PAGE else None
+                return said if said is PageKind.BOT_CHECK else kind
+    if size > _NOTICE:
+        return None
+    verdicts = [(kind_saying(text), len(text.encode())) for text in texts[:12]]
+    other = sum(length for kind, length in verdicts if not kind and length > _SENTENCE)
+    kinds = [kind for kind, _ in verdicts if kind]
+    titled = kind_saying(title) if title and len(title) < 70 else None
+    if titled and not is_dated and (other < 200 or (titled in kinds and other < 400)):
+        return titled
+    if kinds and other <= (0 if is_dated else sum(length for kind, length in verdicts if kind)):
+        return kinds[0]
+    return None
+
+
+def _without_text(page: Page) -> PageKind | None:
+    """Judge a page that has no body by whatever else it shows or loads."""
+    tree = page.tree
+    shown = [
+        text[:500]
+        for text, roles in zip(tree.texts[:80], tree.roles[:80].tolist(), strict=False)
+        if not roles & (Role.FOOTER | Role.NAV)
+    ]
+    kinds = set(map(kind_saying, shown))
+    nodes = ((tree.tag == CODES["script"]) | (tree.tag == CODES["iframe"])).nonzero()[0][:50]
+    scripts = [tree.elements[node] for node in nodes.tolist()]
+    code = " ".join(f"{script.get('src')} {(script.text or '')[:2000]}" for script in scripts)
+    if len(tree) < 10 and _CHALLENGE_SCRIPT.search(code):
+        return PageKind.BOT_CHECK
+    if (
+        any("ld+json" not in script.get("type", "") for script in scripts)
+        and len(" ".join(shown)) < 300
+    ):
+        kinds.add(PageKind.SCRIPT_SHELL)
+    return next((kind for kind in REASONS if kind in kinds), None)

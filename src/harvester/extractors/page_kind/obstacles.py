@@ -1,0 +1,85 @@
+"""Pages that a site sends in place of the one asked for, told by what they say to the visitor."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+from harvester.kinds import PageKind
+
+# What such a page calls itself. It must be the whole of a title, or of one part of it.
+_TITLES = {
+    PageKind.BOT_CHECK: r"just a moment|one moment(?:, please)?|attention required|one more step"
+    r"|(?:security|browser|bot|human|captcha) (?:check(?:point)?|verification|challenge)|captcha"
+    r"|are you (?:a )?(?:robot|human)|robot or human|pardon our interruption|robot check|ddos-guard"
+    r"|client challenge|verification required|checking your browser.*|access to this page has been denied"
+    r"|nur einen moment|einen moment bitte|un instant|un momento|um momento|один момент|вы не робот"
+    r"|请稍候|請稍候|安全验证|人机验证|访问验证|しばらくお待ちください|잠시만 기다리십시오|보안 확인",
+    PageKind.CONSENT_WALL: r"before you continue(?: to \w+)?|bevor (?:sie|du) (?:zu \w+ )?(?:weitergeh|fortf)\w+"
+    r"|avant de continuer|antes de continuar|(?:cookie|privacy) (?:consent|settings|wall|gate)|consent"
+    r"|your privacy(?: choices)?|we value your privacy|we care about your privacy|datenschutzeinstellungen",
+    PageKind.ERROR_PAGE: r"(?:(?:http |server )?(?:error|fehler|erreur|errore|erro|ошибка|błąd|hata)\W{0,3})?"
+    r"(?:(?:40[0-9]|41[0-9]|429|451|5[0-3][0-9])\W{0,3})?(?:(?:oops|sorry|ups)\W{1,3})?"
+    r"(?:error|fehler|erreur|ошибка|错误|エラー|오류|forbidden|unauthorized|gone|bad (?:gateway|request)"
+    r"|(?:page |file |article |content |file or directory )?not (?:found|available)|nothing found"
+    r"|access denied|service (?:temporarily )?unavailable|(?:internal )?server error|gateway time-?out"
+    r"|too many requests|something went wrong|(?:site )?(?:under|down for) maintenance"
+    r"|zugriff verweigert|nicht gefunden|accès refusé|acceso denegado|доступ запрещ[её]н)?",
+}
+# What such a page says to the visitor, anywhere in its few words.
+_PHRASES = {
+    PageKind.BOT_CHECK: r"(?:verify(?:ing)?|confirm|prove|sure|know) (?:that )?you(?: are|['’]re) (?:a |not a )?(?:human|robot|bot)"
+    r"|checking (?:if the site connection|your browser)|enable javascript and cookies to continue"
+    r"|unusual (?:traffic|activity) from your|complete the (?:security check|captcha)|you have been blocked"
+    r"|press (?:&|and) hold|think (?:that )?you (?:were|are) a bot|enable js and disable any ad ?blocker"
+    r"|incapsula incident|security of your connection|making sure you['’]re not a bot"
+    r"|(?:sie|du) (?:ein mensch|kein (?:ro)?bot(?:er)?) (?:sind|bist)|vous (?:êtes (?:un )?humain|n['’]êtes pas un robot)"
+    r"|(?:eres|es) (?:un )?(?:ser )?humano|no (?:eres|es) un robot|você (?:é humano|não é um robô)"
+    r"|non sei un robot|sei un essere umano|(?:u|je) (?:een mens|geen robot) bent|jesteś (?:człowiekiem|robotem)"
+    r"|du (?:inte )?är en (?:människa|robot)|(?:insan|robot) ol(?:duğunuzu|madığınızı)|вы (?:не робот|человек)"
+    r"|ви (?:не робот|людина)|провер\w+ (?:вашего )?браузера|είστε (?:άνθρωπος|ρομπότ)|لست (?:برنامج )?روبوت|أنك إنسان"
+    r"|ربات نیستید|您(?:是真人|不是机器人|是否是真人|不是機器人)|请完成.{0,4}验证|拖动.{0,4}滑块|(?:人間である|ロボットではない)こと"
+    r"|로봇이 아님|사람인지 확인|คุณ(?:เป็นมนุษย์|ไม่ใช่(?:หุ่นยนต์|บอท))|anda (?:adalah manusia|bukan robot)",
+    PageKind.ERROR_PAGE: r"page (?:you(?: are| were|['’]re)? (?:looking for|requested)|(?:was |could )?not (?:be )?found"
+    r"|(?:cannot|can['’]t|couldn['’]t) be found|(?:does not|doesn['’]t|no longer) exists?)|requested (?:url|page|resource) (?:was|could) not"
+    r"|(?:can['’]t|cannot|couldn['’]t|could not) (?:seem to )?find (?:that|the|this) page|don['’]t have permission to access"
+    r"|(?:article|story|page|content) is (?:no longer|not) available|not available in your (?:country|region)"
+    r"|seite (?:wurde |konnte )?(?:leider )?nicht gefunden|seite existiert (?:leider )?nicht|page (?:est )?(?:introuvable|non trouvée)"
+    r"|page .{0,24}n['’]existe (?:pas|plus)|página no (?:encontrada|existe)|página não (?:foi )?encontrada|pagina non trovata"
+    r"|pagina niet gevonden|nie znaleziono strony|strona nie (?:istnieje|została znaleziona)|stránka nenalezena"
+    r"|sidan (?:kunde inte hittas|hittades inte|finns inte)|siden (?:ble|blev) ikke fun\w+|sivua ei löy\w+|sayfa bulunamadı"
+    r"|страница не (?:найдена|существует)|сторінк[ау] не знайден[ао]|σελίδα δεν? (?:βρέθηκε|υπάρχει)|الصفحة (?:المطلوبة )?غير موجودة"
+    r"|صفحه .{0,16}(?:یافت|پیدا) نشد|הדף לא נמצא|页面(?:不存在|未找到|找不到)|找不到(?:网页|页面|網頁|頁面)|頁面不存在"
+    r"|ページ[がは]見つかりません|페이지를 찾을 수 없|존재하지 않는 (?:페이지|기사)|ไม่พบหน้า|halaman tidak ditemukan|không tìm thấy trang",
+    PageKind.CONSENT_WALL: r"(?:we|our partners|(?:web)?site)\b.{0,40}\b(?:uses?|store)\b.{0,30}cookies|accept (?:all )?cookies"
+    r"|store and(?:/or)? access information on|(?:verwende[nt]|nutz(?:en|t)|setzen) .{0,30}cookies|mit werbung (?:und tracking|(?:weiter)?lesen)"
+    r"|(?:utilis|utiliz|usa|gebruik|använd|bruk|brug|używa|wykorzyst|использу|використову|χρησιμοποι)\w+ .{0,40}(?:cookie|kakor)"
+    r"|çerez\w* kullan|使用.{0,4}cookie|(?:cookie|クッキー)を使用|쿠키를 사용|نستخدم ملفات تعريف",
+    PageKind.SCRIPT_SHELL: r"(?:enable|turn on|requires?|needs?|without|activ\w+|habilit\w+|включите|启用|开启|abilita\w*|włącz)\W{0,2}(?:le |el |o |obsługę )?javascript"
+    r"|javascript\W{0,2}(?:\w+ ){0,4}(?:is required|enabled|disabled|aktivier|deaktivier|を有効|를 활성)|^loading\W*$",
+}
+REASONS = {
+    PageKind.BOT_CHECK: "asks the visitor to prove to be human",
+    PageKind.CONSENT_WALL: "holds only a request for consent",
+    PageKind.ERROR_PAGE: "reports an error",
+    PageKind.SCRIPT_SHELL: "has no text until its scripts run",
+}
+
+
+@cache
+def _compiled(source: str) -> re.Pattern[str]:
+    return re.compile(source)
+
+
+def kind_titled(title: str) -> PageKind | None:
+    """Return the kind of page that has just this title."""
+    words = title.lower().strip(" .…!?！？。:")
+    if not 2 < len(words) < 50:
+        return None
+    return next((kind for kind, form in _TITLES.items() if _compiled(form).fullmatch(words)), None)
+
+
+def kind_saying(text: str) -> PageKind | None:
+    """Return the kind of page that says something in `text`."""
+    words = text.lower()
+    return next((kind for kind, form in _PHRASES.items() if _compiled(form).search(words)), None)

@@ -1,0 +1,161 @@
+"""What a page states about itself for machines: meta tags, JSON-LD and microdata."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from harvester.metadata.linked_data import LinkedData
+from harvester.metadata.locales import read_locale
+from harvester.metadata.site import SiteNames
+from harvester.metadata.values import listed, plain, well_formed
+from harvester.parsing import Element
+from harvester.tree import DensityTree
+from harvester.tree.tags import CODES
+from harvester.urls import absolute
+
+if TYPE_CHECKING:
+    from harvester.metadata.embedded import EmbeddedArticle
+
+_MOST_TAGS = 2000
+_SITE_NAME_TAGS = ("og:site_name", "application-name", "apple-mobile-web-app-title", "sitename")
+
+
+class Metadata:
+    """Statements, read once and not yet judged.
+
+    `meta` maps a meta tag's name, in lower case, to its values as written. `microdata` does so
+    for `<meta itemprop>`, with each tag's node, because it may describe a teaser or a comment.
+    """
+
+    def __init__(self, tree: DensityTree) -> None:
+        self._tree = tree
+        self.meta: dict[str, list[str]] = {}
+        self.microdata: dict[str, list[tuple[int, str]]] = {}
+        self._read_meta_tags()
+        self._sites: dict[str | None, SiteNames] = {}
+
+    def first(self, *names: str) -> str:
+        """Return the text of the first of these meta tags that the page has, or ""."""
+        for name in names:
+            if name in self.meta and (text := plain(self.meta[name][0])):
+                return text
+        return ""
+
+    def link(self, relation: str) -> str | None:
+        """Return the address, as written, of the first `<link>` with this `rel`."""
+        return self._links.get(relation)
+
+    def site(self, url: str | None) -> SiteNames:
+        """Return the names that the site at `url` goes by."""
+        if url not in self._sites:
+            self._sites[url] = SiteNames(self.site_names.values(), url or self.own_url)
+        return self._sites[url]
+
+    @cached_property
+    def document_title(self) -> str:
+        for element in self._elements("title")[:20]:
+            parent = element.getparent()
+            if parent is None or parent.tag not in ("svg", "symbol", "g", "path"):
+                return plain(element.text)
+        return ""
+
+    @cached_property
+    def linked(self) -> LinkedData:
+        scripts = [
+            script.text or ""
+            for script in self._elements("script")
+            if "ld+json" in script.get("type", "")
+        ]
+        return LinkedData(scripts, self.own_url, self._titles)
+
+    @cached_property
+    def site_names(self) -> dict[str, str]:
+        """The names that the site declares, by source, the most trusted first."""
+        linked = self.linked
+        names = {
+            "og:site_name": self.first("og:site_name"),
+            "JSON-LD publisher": "".join(linked.names(linked.get("publisher"))[:1]),
+            "JSON-LD WebSite": plain(linked.of_type("website").get("name")),
+            "meta tag": self.first(*_SITE_NAME_TAGS[1:]),
+        }
+        return {source: name for source, name in names.items() if 0 < len(name) < 150}
+
+    @cached_property
+    def locale(self) -> tuple[str | None, str | None]:
+        """The declared language and region."""
+        root = self._tree.elements[0]
+        tags = [root.get("lang") or root.get("xml:lang") or ""]
+        names = ("content-language", "og:locale", "language", "dc.language", "dcterms.language")
+        tags += [self.meta[name][0] for name in names if name in self.meta]
+        if not tags[0]:
+            tags.append(plain(self.linked.get("inLanguage")))
+        locales = [locale for locale in map(read_locale, tags) if locale[0]]
+        language = locales[0][0] if locales else None
+        return language, next((area for code, area in locales if area and code == language), None)
+
+    @property
+    def language(self) -> str | None:
+        return self.locale[0]
+
+    @cached_property
+    def own_url(self) -> str | None:
+        """The page's address by its own account, if it gives an absolute one."""
+        return absolute(self.link("canonical"), None) or absolute(self.first("og:url"), None)
+
+    @cached_property
+    def description(self) -> str | None:
+        names = ("og:description", "description", "twitter:description")
+        return self.first(*names) or plain(self.linked.get("description")) or None
+
+    @property
+    def article_body(self) -> str | None:
+        """The story's text in JSON-LD, unless it is marked as being for subscribers."""
+        story = self.linked.story
+        parts = [story, self.linked.web_page, *listed(story.get("hasPart"))]
+        access = (part.get("isAccessibleForFree") for part in parts if isinstance(part, dict))
+        if any(str(free).lower().endswith("false") for free in access):
+            return None
+        texts = [text for text in listed(story.get("articleBody")) if isinstance(text, str)]
+        return well_formed("\n\n".join(texts)).strip() or None
+
+    @cached_property
+    def embedded_article(self) -> EmbeddedArticle | None:
+        """The story in a framework's JSON state. Slow: for pages that show next to no text."""
+        from harvester.metadata.embedded import find_embedded_article
+
+        return find_embedded_article(self._elements("script"), self._titles, self.own_url)
+
+    @property
+    def _titles(self) -> str:
+        return f"{self.document_title} {self.first('og:title')}"
+
+    @cached_property
+    def _links(self) -> dict[str, str | None]:
+        links = reversed(self._elements("link"))
+        wanted = ("canonical", "image_src")
+        return {
+            relation: link.get("href")
+            for link in links
+            if (relation := link.get("rel", "").lower()) in wanted
+        }
+
+    def _nodes(self, tag: str) -> list[int]:
+        nodes: list[int] = (self._tree.tag == CODES[tag]).nonzero()[0][:_MOST_TAGS].tolist()
+        return nodes
+
+    def _elements(self, tag: str) -> list[Element]:
+        return list(map(self._tree.elements.__getitem__, self._nodes(tag)))
+
+    def _read_meta_tags(self) -> None:
+        elements, meta = self._tree.elements, self.meta
+        for node in self._nodes("meta"):
+            attributes = dict(elements[node].items())
+            if not (content := attributes.pop("content", "").strip()):
+                continue
+            for attribute, name in attributes.items():
+                if attribute in ("property", "name", "http-equiv"):
+                    meta.setdefault(name.strip().lower(), []).append(content)
+                elif attribute == "itemprop":
+                    for word in name.lower().split()[:4]:
+                        self.microdata.setdefault(word, []).append((node, content))
