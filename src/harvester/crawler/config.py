@@ -37,15 +37,14 @@ from harvester.crawler.values import (
     Patterns,
     Period,
     Seconds,
+    Selectors,
     SelectorText,
     WebUrl,
     ZoneName,
     beside_config,
-    checked_by,
     listed,
 )
 from harvester.errors import InputError
-from harvester.selectors import compile_selectors
 
 
 class Settings(BaseModel):
@@ -81,7 +80,7 @@ class Site(Settings):
     include: Patterns = ()
     exclude: Patterns = ()
     depth: int = Field(1, ge=1, le=5)
-    selectors: Annotated[dict[str, str], checked_by(compile_selectors)] = {}
+    selectors: Selectors = Field(default_factory=dict)
     extractors: str | None = None
     render: bool = False
     timezone: ZoneName | None = None

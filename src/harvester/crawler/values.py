@@ -11,10 +11,10 @@ from typing import Annotated, Any, TypeVar
 from ada_url import URL
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
+from harvester.crawler.config_file import UnknownKeyError
 from harvester.crawler.schedule import Cron
-from harvester.errors import HarvesterError
-from harvester.page import resolve_timezone
-from harvester.selectors import Selector
+from harvester.errors import HarvesterError, SelectorError
+from harvester.selectors import SELECTABLE, Selector, compile_selectors
 
 T = TypeVar("T")
 
@@ -81,6 +81,20 @@ def _web_url(text: str) -> str:
         raise ValueError("this is not a valid URL") from None
 
 
+def _check_zone(name: str) -> None:
+    from harvester.page import resolve_timezone  # brings NumPy, which reading a store does without
+
+    resolve_timezone(name)
+
+
+def _check_fields(selectors: dict[str, str]) -> None:
+    for name in selectors:
+        try:
+            compile_selectors({name: "*"})
+        except SelectorError:
+            raise UnknownKeyError(name, SELECTABLE) from None
+
+
 def _check_pattern(pattern: str) -> None:
     try:
         re.compile(pattern)
@@ -96,7 +110,8 @@ WebUrl = Annotated[str, AfterValidator(_web_url)]
 FilePath = Annotated[Path, AfterValidator(beside_config)]
 CronText = Annotated[str, checked_by(Cron)]
 SelectorText = Annotated[str, checked_by(Selector)]
-ZoneName = Annotated[str, checked_by(resolve_timezone)]
+Selectors = Annotated[dict[str, SelectorText], checked_by(_check_fields)]
+ZoneName = Annotated[str, checked_by(_check_zone)]
 Patterns = Annotated[
     tuple[Annotated[str, checked_by(_check_pattern)], ...], BeforeValidator(listed)
 ]

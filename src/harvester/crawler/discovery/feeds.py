@@ -11,6 +11,7 @@ from typing import Any
 from urllib.parse import urldefrag
 
 import feedparser
+from w3lib.encoding import html_to_unicode
 from w3lib.html import remove_tags
 
 from harvester.crawler.discovery.dates import read_date
@@ -28,8 +29,8 @@ from harvester.crawler.urls import clean, digest, url_key
 def read_xml_feed(content: bytes, url: str, content_type: str | None, rules: Rules) -> Listing:
     # Entries' markup goes through the article extractor, which makes it safe and absolute.
     feed = feedparser.parse(
-        io.BytesIO(content),
-        response_headers={"content-type": content_type or "application/xml"},
+        io.BytesIO(html_to_unicode(content_type, content)[1].lstrip().encode()),
+        response_headers={"content-type": "application/xml; charset=utf-8"},
         sanitize_html=False,
         resolve_relative_uris=False,
     )

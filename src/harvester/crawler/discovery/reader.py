@@ -189,7 +189,10 @@ def _essence(known: dict[str, _Known]) -> list[object]:
 
 def _validators(response: Response) -> dict[str, str]:
     names = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
-    return {ask: value for name, ask in names.items() if (value := response.headers.get(name))}
+    headers = response.headers
+    if headers.get("last-modified") == headers.get("date") and "etag" not in headers:
+        return {}  # the page may yet change within that same second
+    return {ask: value for name, ask in names.items() if (value := headers.get(name))}
 
 
 def _is_archive(listing: Listing) -> bool:
