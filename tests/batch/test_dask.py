@@ -4,6 +4,9 @@ import psutil
 import pytest
 from distributed import LocalCluster
 
+from harvester.batch.cluster import extract_archives, plan_outputs
+from harvester.batch.job import Job
+from harvester.batch.writers import Layout
 from tests.batch.support import COMMAND, packed, records, story_records, wait_for
 
 
@@ -54,6 +57,16 @@ def test_a_malformed_address_is_one_line(harvester, tmp_path):
     status, _, err = harvester(tmp_path / "a.warc", "--dask=tpc://127.0.0.1:1", "-o", tmp_path)
     assert (status, err.count("\n")) == (1, 1)
     assert "unknown address scheme" in err
+
+
+def test_an_archive_that_only_crashed_is_not_taken_for_done(cluster, tmp_path):
+    archive = tmp_path / "a.warc"
+    archive.write_bytes(packed(story_records("a")))
+    layout, broken = Layout("jsonl", ("title",)), Job(finish=lambda article: 1 / 0)
+    outputs = plan_outputs([archive], tmp_path, layout)
+    (outcome,) = extract_archives(cluster.scheduler_address, outputs, broken, layout)
+    assert "ZeroDivisionError" in str(outcome.failures[0])
+    assert list(tmp_path.iterdir()) == [archive]
 
 
 def test_a_rerun_does_only_what_is_missing(cluster, harvester, tmp_path):

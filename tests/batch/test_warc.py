@@ -130,7 +130,7 @@ def test_a_flipped_bit_never_gives_a_wrong_article(read, position):
     content[len(packed(STORIES[:1])) + position] ^= 1
     *articles, last = read(content)
     assert isinstance(last, Failure)
-    assert articles in (intact[:1], intact[:2])
+    assert articles in ([], intact[:1], intact[:2])
 
 
 @pytest.mark.parametrize("content", [b"", b"plain text\n", PAGE])

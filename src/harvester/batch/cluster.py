@@ -11,7 +11,7 @@ from collections.abc import Generator, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from harvester.batch.failure import Failure
+from harvester.batch.failure import ExtractionError, Failure
 from harvester.batch.files import peek
 from harvester.batch.job import Job
 from harvester.batch.writers import SUFFIXES, Layout, Writer
@@ -98,7 +98,9 @@ def _extract_archive(archive: Path, output: Path, job: Job[bytes], layout: Layou
                     failures.append(result)
                 else:
                     writer.write(result)
-        _publish(partial, output)
+        # Nothing but crashes points at the worker's installation, so a rerun should try again.
+        if writer.count or not any(isinstance(each.error, ExtractionError) for each in failures):
+            _publish(partial, output)
     except ArchiveError as error:
         # With an output file, a rerun would take the archive for done.
         raise ArchiveError(f"{error}; no output was written for it") from None

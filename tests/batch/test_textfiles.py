@@ -1,0 +1,32 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from harvester import InputError
+from harvester.batch.textfiles import decode_text
+
+NAMES = ["Ørsted", "삼성전자", "Газпром", "👩‍🔧", "Škoda", "Shell", "トヨタ", "a?charset=latin-1"]
+
+
+@given(st.lists(st.sampled_from(NAMES)), st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]))
+def test_unicode_is_never_misread(names, encoding):
+    text = "\n".join(["name", *names])
+    assert decode_text(text.encode(encoding), "list") == text
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1252", "Ørsted\nNestlé\nWärtsilä\n"),
+        ("cp949", "삼성전자\n현대자동차\n"),
+        ("cp932", "トヨタ自動車\n三菱商事\n"),
+        ("cp1251", "Газпром\nСбербанк России\n"),
+    ],
+)
+def test_windows_code_pages(encoding, text):
+    assert decode_text(text.encode(encoding), "list") == text
+
+
+def test_a_binary_file_is_refused():
+    with pytest.raises(InputError, match="not a text file"):
+        decode_text(bytes(range(256)) * 3, "list")
