@@ -77,6 +77,11 @@ def test_a_name_is_found_as_a_word(name, mentions, others):
     [
         ("CAT", ["CAT rose", "$CAT", "(CAT.N)", "CAT는"], ["cat", "Cat", "CATL", "THE CAT SAT"]),
         ("A", ["$A", "(NYSE: A)"], ["A man", "Series A", "(A)", "A$5", "US$A", "M&A"]),
+        (
+            "ALL",
+            ["ALL fell", "In all and for all time (ALL)"],
+            ["In all and for all time, ALL of it"],
+        ),
         ("T", ["NYSE:T"], ["AT&T", "T-Mobile"]),
         ("PG", ["PG fell"], ["PG&E", "PG-13"]),
         ("AI", ["NYSE: AI", "$AI"], ["AI boom", "intelligence (AI)"]),
@@ -159,6 +164,7 @@ def test_a_file_loads_however_it_was_saved(tmp_path, encoding, delimiter, title)
     [
         ("name\nTesla, Inc.\n", Company("Tesla, Inc.")),
         ('Sector,Symbol,Company Name\nIT,="005930",Samsung', Company("Samsung", ("005930",))),
+        ("Names;Alliases\n---;---\nMeta;FB\n", Company("Meta", (), ("FB",))),
         ("name,ticker,aliases\nIkea,N/A\n", Company("Ikea")),
         ('name,aliases\nMeta,"Facebook\nFB"\n', Company("Meta", (), ("Facebook", "FB"))),
     ],

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import csv
 import io
-import re
 from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,14 +14,12 @@ from harvester.errors import InputError
 
 _COLUMNS = {
     **dict.fromkeys(["name", "company", "companyname"], "name"),
-    **dict.fromkeys(["ticker", "tickers", "symbol"], "ticker"),
+    **dict.fromkeys(["ticker", "symbol", "tickersymbol", "stockcode"], "ticker"),
     **dict.fromkeys(["aliases", "alias"], "aliases"),
 }
 _TITLE_ROWS = 50
 _LONGEST_NAME = 500  # what the store has room for
 _BLANKS = frozenset(["", "-", "–", "—", "n/a", "#n/a", "null"])
-# Ways of keeping a spreadsheet from dropping leading zeros: ="005930" and '005930.
-_TEXT_GUARD = re.compile(r"""^(?:="|')|"$""")
 
 
 class Company(NamedTuple):
@@ -34,7 +32,7 @@ class Company(NamedTuple):
 
 def read_companies(path: str | Path) -> list[Company]:
     """Read a watchlist as a spreadsheet or a person saved it, or raise InputError."""
-    text = read_text(path).lstrip("\ufeff")
+    text = read_text(path).lstrip("\ufeff").replace("\0", "")
     try:
         return [_company(row) for row in _rows(text)]
     except (ValueError, csv.Error) as error:
@@ -53,7 +51,8 @@ def _rows(text: str) -> Iterator[dict[str, str]]:
             cells = [f"{delimiter} ".join(filter(None, cells))]
         row = dict(zip(header, map(str.strip, cells), strict=False))
         name = row.get("name", "")
-        if not "".join(cells).strip() or name.casefold() in _COLUMNS:  # or a repeated header
+        # An empty row, a rule or a repeated header.
+        if not any(map(str.isalnum, "".join(cells))) or name.casefold() in _COLUMNS:
             continue
         if last_line > line and not _is_well_quoted(lines[line - 1 : last_line], delimiter):
             raise ValueError(f"line {line} opens a quote that it does not close")
@@ -74,7 +73,7 @@ def _header(lines: Sequence[str]) -> tuple[int, str, list[str]]:
     """Return the header's line number, its delimiter and its columns."""
     found = []
     for number, line in enumerate(lines[:_TITLE_ROWS], 1):
-        for delimiter in ",;\t|":
+        for delimiter in [each for each in ",;\t|" if each in line] or ",":
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
             columns = [_column(cell) for cell in cells]
             if "name" in columns:
@@ -100,14 +99,18 @@ def _is_well_quoted(lines: Sequence[str], delimiter: str) -> bool:
 
 
 def _column(cell: str) -> str:
-    return _COLUMNS.get("".join(filter(str.isalpha, cell[:30].casefold())), "")
+    """Return the column that a header cell names, give or take a slip of the keyboard, or ""."""
+    letters = "".join(filter(str.isalpha, cell[:30].casefold()))
+    close = get_close_matches(letters, _COLUMNS, n=1, cutoff=0.85)
+    return _COLUMNS[close[0]] if close else ""
 
 
 def _company(row: dict[str, str]) -> Company:
-    tickers = (_TEXT_GUARD.sub("", ticker) for ticker in _split(row.get("ticker", "")))
-    return Company(" ".join(row["name"].split()), tuple(tickers), _split(row.get("aliases", "")))
+    # ="005930" and '005930 are ways to keep a spreadsheet from dropping the zeros.
+    tickers, aliases = _split(row.get("ticker", "").strip("='\"")), _split(row.get("aliases", ""))
+    return Company(" ".join(row["name"].split()), tuple(tickers), tuple(aliases))
 
 
-def _split(cell: str) -> tuple[str, ...]:
+def _split(cell: str) -> list[str]:
     parts = map(str.strip, cell.replace("\n", "|").split("|"))
-    return tuple(part for part in parts if part.casefold() not in _BLANKS)
+    return [part for part in parts if part.casefold() not in _BLANKS]

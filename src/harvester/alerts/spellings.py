@@ -26,10 +26,10 @@ _SUFFIX = re.compile(
 )
 _PREFIX = re.compile(rf"^(?:(?:The|THE|AB|Oy|PT|PJSC|[ПОЗ]?АО|ООО) |{_ASIAN_FORM}) ?")
 # Without its legal form, News Corp would be in every other article.
-_GENERIC = (
+_GENERIC = (  # noqa: SIM905
     "american bank city company first general global group international limited match national "
     "new news one post public southern the trust united"
-).split()  # noqa: SIM905
+).split()
 _OPTIONAL_SPACE = re.compile(f"(?<=[{HANGUL}{KATAKANA}]) | (?=[{HANGUL}])")
 _UMLAUTS = str.maketrans(
     {"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue", "ø": "oe", "æ": "ae"}

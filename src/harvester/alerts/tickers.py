@@ -22,13 +22,14 @@ _MARK = re.compile(
     r"(?:(?<![A-Z])\$|\b(?:NYSE|NASDAQ|Nasdaq|AMEX|LSE|LON|TSX|ASX|TYO|TSE|KRX|KOSPI|KOSDAQ|HKEX"
     r"|HKG|SEHK|ETR|EPA|STO|OTC|[Tt]icker) ?: ?)$"
 )
+_NEARBY = 5000
 _YEAR = re.compile(r"(?:19|20)\d\d")
 # Ordinary prose has these in capitals as well.
-_ABBREVIATIONS = (
+_ABBREVIATIONS = (  # noqa: SIM905
     "AB AG AI AM API CEO CFO CIA CO COO CPI DC DNA ECB ESG ET ETF EU EUR EV FBI FDA FX GBP GDP "
     "GMT HR ID II III IMF IP IPO IT IV LA LLC LNG MP NATO NV NY OK PC PLC PM PR SA SE SEC TV UK "
     "UN US USA USD VR WHO"
-).split()  # noqa: SIM905
+).split()
 
 
 def symbol(ticker: str) -> str:
@@ -61,7 +62,13 @@ def _is_meant(ticker: str, text: str, start: int, end: int) -> bool:
     if not ticker.replace(".", "").isdigit():
         if _MARK.search(before):
             return after[0] != "$"
-        return not needs_mark(ticker) and not _is_shouted(before, after)
+        if needs_mark(ticker) or _is_shouted(before, after):
+            return False
+        # Where "all" is a frequent word, ALL is that word stressed.
+        return (
+            before.endswith("(")
+            or text.count(f" {ticker.lower()} ", max(start - _NEARBY, 0), end + _NEARBY) < 2
+        )
     if before.endswith("$"):
         return False
     bracketed = before.rstrip()[-1:] + after.lstrip()[:1] in ("()", "[]", "<>", "〈〉", "【】")
