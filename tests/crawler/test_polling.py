@@ -269,7 +269,7 @@ def test_an_unchanged_page_is_not_parsed_again(site, monkeypatch):
     site.publish("/a")
     with polling(config(often(site.url()))) as got:
         wait_for(lambda: got and len(site.hits("/")) > 5)
-    assert calls == ["parse_listing", "extract"]
+    assert calls == ["parse_changes", "extract"]
 
 
 def test_hanging_and_failing_sites_hold_up_no_other(site, other_site):

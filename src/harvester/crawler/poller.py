@@ -144,7 +144,7 @@ class Poller:
             fetcher=PoliteFetcher(
                 await stack.enter_async_context(_fetcher(config)), delay=config.delay
             ),
-            pool=stack.enter_context(Pool(config.workers)),
+            pool=stack.enter_context(Pool(config.workers, store)),
             companies=self._companies,
             outputs=names,
             on_stored=self._notify_outputs,

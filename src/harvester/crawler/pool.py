@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from harvester.batch.workers import Workers, usable_cores
+from harvester.crawler.store.threaded import Store
 
 T = TypeVar("T")
 
@@ -19,13 +20,14 @@ _QUEUE_FOR_BACKLOG, _QUEUE_FOR_NEWS = 6, 24
 
 
 class Pool(Workers):
-    """Keeps downloaded pages from piling up in memory.
+    """Keeps downloaded pages from piling up in memory, before the workers or the store.
 
     A fixed number of download slots would do that too, but sites that hang would fill them.
     """
 
-    def __init__(self, count: int | None) -> None:
+    def __init__(self, count: int | None, store: Store) -> None:
         super().__init__(count or min(usable_cores(), _DEFAULT_MAX_WORKERS))
+        self._store = store
         self._calls = 0
         self._lanes = {True: asyncio.Lock(), False: asyncio.Lock()}
         self._next_start = 0.0
@@ -40,8 +42,9 @@ class Pool(Workers):
     async def turn(self, *, backlog: bool) -> None:
         """Wait until there is room for one more download."""
         room = self.count * (_QUEUE_FOR_BACKLOG if backlog else _QUEUE_FOR_NEWS)
+        news = self._lanes[False]
         async with self._lanes[backlog]:
-            while self._calls >= room or (backlog and self._lanes[False].locked()):
+            while self._calls + self._store.waiting >= room or (backlog and news.locked()):
                 await asyncio.sleep(0.01)
             now = time.monotonic()
             start = max(self._next_start, now - _BURST_SECONDS)

@@ -19,8 +19,23 @@ from harvester.page import Page
 
 MAX_LISTING_BYTES = 50 * 2**20  # what the sitemap protocol allows, unpacked
 
+_MARK = 8
 _COMMENT = re.compile(r"<!--.*?(-->|$)", re.DOTALL)
 _FIRST_TAG = re.compile(r"<(?:[\w.-]+:)?([A-Za-z]\w*)")
+
+
+def parse_changes(
+    response: Response, rules: Rules, depth: int, seen: bytes
+) -> tuple[Listing, bytes]:
+    """Return a listing less the entries that it had last time, and the next call's `seen`.
+
+    That is a few bytes of each entry's key, small enough to keep for thousands of sites.
+    """
+    listing = parse_listing(response, rules, depth)
+    before = {seen[start : start + _MARK] for start in range(0, len(seen), _MARK)}
+    marked = [(bytes.fromhex(entry.key)[:_MARK], entry) for entry in listing.entries]
+    listing.entries = [entry for mark, entry in marked if mark not in before]
+    return listing, b"".join(mark for mark, _ in marked)
 
 
 def parse_listing(response: Response, rules: Rules, depth: int) -> Listing:

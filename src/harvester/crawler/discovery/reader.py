@@ -15,7 +15,7 @@ from harvester.batch.workers import Workers
 from harvester.crawler.config import Site
 from harvester.crawler.discovery.index_pages import MAX_SECTIONS
 from harvester.crawler.discovery.listing import Child, Entry, Kind, Listing, ListingError, Rules
-from harvester.crawler.discovery.parse import MAX_LISTING_BYTES, parse_listing
+from harvester.crawler.discovery.parse import MAX_LISTING_BYTES, parse_changes
 from harvester.crawler.schedule import site_backoff
 from harvester.crawler.urls import digest
 from harvester.errors import HarvesterError
@@ -32,15 +32,15 @@ class _Known:
     first_round: bool
     kind: str | None = None
     validators: dict[str, str] = field(default_factory=dict)
-    content_hash: str | None = None
-    links_hash: str | None = None
+    content_hash: str | None = field(default=None, compare=False)
     settled: str | None = None
     children: list[Child] = field(default_factory=list)
+    seen: bytes = field(default=b"", compare=False)  # not saved: the store has every link
 
 
 @dataclass(slots=True)
 class Round:
-    """The entries of the listings that changed, newest first. Old ones are among them."""
+    """The entries that may be new, newest first."""
 
     entries: list[Entry] = field(default_factory=list)
     first_round_keys: set[str] = field(default_factory=set)
@@ -96,8 +96,8 @@ class SiteReader:
         return result
 
     def differs(self, result: Round) -> bool:
-        """Tell whether a round has anything for the store."""
-        return _essence(result.known) != _essence(self._known)
+        """Tell whether a round has anything for the store. A changed advert or clock has not."""
+        return bool(result.entries) or result.known != self._known
 
     def accept(self, result: Round) -> None:
         """Remember a round, once its entries are safe in the store."""
@@ -115,7 +115,7 @@ class SiteReader:
         return json.dumps(
             {
                 "rules": self._fingerprint,
-                "listings": {url: asdict(each) for url, each in known.items()},
+                "listings": {url: asdict(each) | {"seen": None} for url, each in known.items()},
                 "sections": [asdict(child) for child in self._sections],
             }
         )
@@ -132,7 +132,7 @@ class SiteReader:
             return
         for url, saved in state["listings"].items():
             children = [Child(**child) for child in saved["children"]]
-            self._known[url] = _Known(**saved | {"children": children})
+            self._known[url] = _Known(**saved | {"children": children, "seen": b""})
 
     async def _read_or_warn(
         self, child: Child, before: _Known, warnings: list[str]
@@ -172,19 +172,15 @@ class SiteReader:
         if after.content_hash == before.content_hash:
             return after, None
         try:
-            listing = await self._workers.run(parse_listing, response, self.rules, child.depth)
+            listing, after.seen = await self._workers.run(
+                parse_changes, response, self.rules, child.depth, before.seen
+            )
         except FetchError:
             raise
         except Exception as error:
             raise ListingError(f"{response.url}: {error}") from error
         after.kind, after.children = listing.kind, listing.children
-        after.links_hash = digest(*(entry.key for entry in listing.entries))
-        # Many pages change on every request, in an advert or a clock, while their links stay.
-        return after, None if after.links_hash == before.links_hash else listing
-
-
-def _essence(known: dict[str, _Known]) -> list[object]:
-    return [(url, replace(each, content_hash=None)) for url, each in known.items()]
+        return after, listing
 
 
 def _validators(response: Response) -> dict[str, str]:

@@ -23,6 +23,7 @@ class Store:
 
     def __init__(self, url: str) -> None:
         self._url = url
+        self.waiting = 0  # transactions not yet finished
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="harvester-store")
 
     async def __aenter__(self) -> Self:
@@ -47,7 +48,11 @@ class Store:
             with transaction(self._engine) as connection:
                 return work(connection, *args, **kwargs)
 
-        return await asyncio.wrap_future(self._thread.submit(_twice, attempt))
+        self.waiting += 1
+        try:
+            return await asyncio.wrap_future(self._thread.submit(_twice, attempt))
+        finally:
+            self.waiting -= 1
 
 
 def _twice(attempt: Callable[[], T]) -> T:
