@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+import numpy as np
+
 from harvester.blocks import Body
 from harvester.extractors.protocols import Found
 from harvester.metadata.values import listed, plain
@@ -24,6 +26,7 @@ _STAND_IN = re.compile(
     r"(?<![a-z])(?:logos?|favicon|placeholder|fallback|no-?image|blank|icon|sprite)(?![a-z])"
     r"|(?:og|share|social|site|image)[-_]?(?:default|logo)|default[-_]?(?:og|share|social|image|thumb)"
 )
+_STORY = Role.ARTICLE | Role.STORY | Role.MAIN
 _ELSEWHERE = (
     Role.SIDEBAR | Role.RELATED | Role.COMMENT | Role.NAV | Role.ASIDE | Role.ADVERT | Role.BYLINE
     | Role.SHARE | Role.PROMO | Role.FOOTER
@@ -69,5 +72,7 @@ def _by_the_headline(page: Page, title: str | None, body: Body) -> Iterator[str 
     around_headline = set(tree.lineage(int(tree.owner[headline])).tolist())
     for node in ((tree.tag[low:high] == CODES["img"]).nonzero()[0][:8] + low).tolist():
         wrappers = [one for one in tree.lineage(node).tolist() if one not in around_headline]
-        if tree.shown[node] and not any(tree.own_roles[one] & _ELSEWHERE for one in wrappers):
+        roles = np.bitwise_or.reduce(tree.own_roles[wrappers])
+        is_masthead = roles & Role.HEADER and not tree.own_roles[tree.parent[wrappers[0]]] & _STORY
+        if tree.shown[node] and not roles & _ELSEWHERE and not is_masthead:
             yield picture_source(tree.elements[node])

@@ -5,12 +5,13 @@ from __future__ import annotations
 from harvester.blocks import Body
 from harvester.page import Page
 from harvester.tree import Role
-from harvester.tree.text import LINE_BREAK
+from harvester.tree.text import tidy
 
 _PARAGRAPH = 160
 _BEFORE, _AFTER, _PAST_END = 6, 40, 10
 _FOREIGN = Role.COMMENT | Role.RELATED | Role.SIDEBAR | Role.CONSENT | Role.PROMO | Role.POPUP
 _DOUBTFUL = Role.NAV | Role.ASIDE | Role.CAPTION | Role.FIGURE | Role.EMBED | Role.QUOTE
+_ABOUT_THE_STORY = Role.BYLINE | Role.DATE | Role.META | Role.TAGS | Role.SHARE
 
 
 class Nearby:
@@ -32,15 +33,14 @@ class Nearby:
         self.head = range(max(anchor - _BEFORE, 0), stop)
         self.tail = range(max(span.stop - 3, stop), min(span.stop + _PAST_END, len(tree)))
         self._own_roles = int(tree.roles[anchor]) if anchor < len(tree) else 0
-        self._story: range | None = None
 
     def parts(self, block: int) -> list[str]:
         """Return a block's text cut at its tags, since styles often set those parts apart."""
-        tree = self.tree
-        pieces = tree.pieces[tree.starts[block] : tree.stops[block]]
-        return [
-            " ".join(words) for piece in pieces if piece != LINE_BREAK and (words := piece.split())
-        ]
+        return self.parts_between(self.tree.starts[block], self.tree.stops[block])
+
+    def parts_between(self, start: int, stop: int) -> list[str]:
+        pieces = filter(None, self.tree.pieces[start:stop])
+        return [text for piece in pieces if (text := tidy(piece))]
 
     def nodes(self, blocks: range) -> range:
         """Return the nodes that start in or just around these blocks."""
@@ -54,35 +54,42 @@ class Nearby:
     def closeness(self, block: int) -> float:
         """Return how surely a block speaks of this story: about 1 at best, 0 or less if not."""
         offset = block - self.anchor
+        roles = int(self.tree.roles[block]) & ~self._own_roles
         if offset < 0:
-            score = 0.9 + 0.08 * offset
+            score = 0.9 + 0.06 * offset
+            if block < self._story_start():  # a masthead shows today's date
+                score -= 0.2 if roles & (Role.BYLINE | Role.STORY) else 0.6
         elif block < self.head.stop:
             score = 1 - 0.015 * min(offset, 25)
         else:
-            score = 0.6 - 0.03 * max(block - self.span.stop, 0)
-        roles = int(self.tree.roles[block]) & ~self._own_roles
+            score = 0.65 - 0.025 * max(block - self.span.stop, 0)
+        is_marked = roles & (Role.DATE | Role.BYLINE | Role.META)
         if roles & _FOREIGN:
-            score -= 0.3 if 0 <= offset < 4 else 0.6
-        if roles & _DOUBTFUL or (roles & Role.FOOTER and not roles & (Role.META | Role.STORY)):
-            score -= 0.25
-        if block not in self._story_blocks():
-            score -= 0.45
-        return score - 0.6 * self._is_in_teaser(block)
+            # Some layouts put the story's own date and byline in a column beside it.
+            is_beside = (
+                is_marked and not roles & _FOREIGN & ~Role.SIDEBAR and block < self.span.start
+            )
+            score -= 0.3 if 0 <= offset < 4 or is_beside else 0.7
+        elif roles & Role.CAPTION and not roles & (Role.BYLINE | Role.META):
+            score -= 0.7
+        elif roles & _DOUBTFUL and not (roles & Role.BYLINE and 0 < offset < 6):
+            score -= 0.3
+        elif roles & Role.FOOTER and not roles & (Role.BYLINE | Role.META):
+            in_story = self.tree.roles[block] & (Role.ARTICLE | Role.STORY | Role.MAIN)
+            score -= 0.1 if in_story else 0.7
+        return score - 0.7 * self._is_in_teaser(block)
 
-    def _story_blocks(self) -> range:
-        """The blocks of the smallest element around the headline and the start of the text."""
-        if self._story is None:
-            tree, node = self.tree, int(self.tree.owner[self.anchor])
-            last = max(self.anchor + 1, min(self.span.start + 2, self.span.stop - 1))
-            while node and tree.stop[node] <= last:
-                node = tree.parent[node]
-            # A wrapper that adds only a few lines adds the story's own date and byline.
-            while node and tree.first[node] - tree.first[up := tree.parent[node]] <= 3:
-                if tree.stop[up] - tree.stop[node] > 25 or tree.depth[up] < 2:
-                    break
-                node = up
-            self._story = range(tree.first[node], tree.stop[node])
-        return self._story
+    def _story_start(self) -> int:
+        """Return the first block of the element around the headline and the start of the text."""
+        tree, node = self.tree, int(self.tree.owner[self.anchor])
+        last = max(self.anchor + 1, min(self.span.start + 2, self.span.stop - 1))
+        while node and tree.stop[node] <= last:
+            node = tree.parent[node]
+        # A wrapper that adds only a few lines adds the story's own date and byline.
+        while tree.depth[node] > 2 and tree.first[node] - tree.first[tree.parent[node]] <= 3:
+            node = tree.parent[node]
+        # Where the page itself is the only wrapper, its masthead is inside too.
+        return int(tree.first[node]) if tree.depth[node] > 1 else self.anchor - 2
 
     def _is_in_teaser(self, block: int) -> bool:
         """Whether a block shares a small box with the linked headline of another story."""
@@ -92,11 +99,12 @@ class Nearby:
             if tree.first[node] <= self.anchor < tree.stop[node]:
                 break
             box, node = range(tree.first[node], tree.stop[node]), tree.parent[node]
-        return any(
-            tree.link_share[other] > 0.7
-            and len(tree.texts[other].encode()) > 30
-            and not tree.roles[other]
-            & (Role.BYLINE | Role.DATE | Role.META | Role.TAGS | Role.SHARE)
-            and (other != block or tree.roles[other] & Role.LIST)
-            for other in box
-        )
+        is_below_headline = 0 < block - self.anchor <= 4 and block <= self.span.start + 1
+        for other in box:
+            if tree.link_share[other] > 0.6 and len(tree.texts[other].encode()) > 25:
+                roles = int(tree.roles[other]) & ~(self._own_roles & ~Role.HEADING)
+                if roles & _ABOUT_THE_STORY or (other == block and not roles & Role.LIST):
+                    continue
+                if roles & Role.HEADING or not is_below_headline:
+                    return True
+        return False

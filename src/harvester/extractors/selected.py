@@ -8,7 +8,7 @@ from datetime import date
 from itertools import islice
 
 from harvester.extractors.authors.names import after_cue, distinct, split_names
-from harvester.extractors.date.labels import label_of
+from harvester.extractors.date.labels import labels_of
 from harvester.extractors.date.relative import relative_mention
 from harvester.extractors.date.spellings import DateReader
 from harvester.metadata.locales import read_locale
@@ -31,7 +31,7 @@ def select_field(page: Page, field: str, selector: Selector) -> object | None:
     if field == "authors":
         return distinct(name for match in matches for name in _names(page, match)) or None
     if field == "tags":
-        return distinct(tag for match in matches for tag in _tags(page, match)) or None
+        return tuple(dict.fromkeys(tag for match in matches for tag in _tags(page, match))) or None
     readers: dict[str, Callable[[_Match], object]] = {
         "published": lambda match: _date(page, match, "published"),
         "modified": lambda match: _date(page, match, "modified"),
@@ -96,7 +96,7 @@ def _date(page: Page, match: _Match, wanted: str) -> date | None:
     reader, text = DateReader(page), _text(page, match)
     mentions = reader.mentions(text)
     if len(mentions) > 1:  # one line may give both dates
-        labels = [label_of(mention.before) for mention in mentions]
+        labels = labels_of(mentions)
         index = (
             labels.index(wanted)
             if wanted in labels

@@ -19,7 +19,8 @@ _STEM = re.compile(
     r"[\u3040-\u9fff\uac00-\ud7a3]{2}|[\u0e00-\u0e7f]{4}|(?<!\w)[^\W\d]{5}|(?<!\w)[\u0590-\u06ff]{4}"
 )
 _SENTENCE_END = re.compile(
-    r"(?:[。！？।؟]|(?<!\b\w)(?<!\b[A-Z][a-z])(?<!\bMrs)(?<!\b\d\d)[.!?](?=[\"”’»)]? [^a-zа-я]))[\"”’»)」]?"
+    r"(?:[。！？।؟]|(?<!\b\w)(?<!\b[A-Z][a-z])(?<!\bMrs)(?<!\b\d\d)[.!?]"
+    r"(?=[\"”’»)]? [^a-zа-я]))[\"”’»)」]?"
 )
 _COOKIE_NOTICE = re.compile(
     r"\b(?:we|site|website|webseite|wir|nous|sitio|сайт)\b.{0,30}\b(?:use|uses|verwende[nt]|nutz(?:t|en)"
@@ -92,8 +93,8 @@ def _is_about(text: str, story: str, page: Page, has_text: bool) -> bool:
         return not names_site
     shared = sum(stem in story for stem in stems) / len(stems)
     # A long text holds more words by chance, and a slogan is made of common ones.
-    needed = 0.15 + min(len(story), 4000) / 20_000
-    return shared >= needed + 0.25 * names_site
+    needed = 0.1 + min(len(story), 4000) / 25_000
+    return shared >= needed + 0.3 * names_site
 
 
 def _standfirst(page: Page, title: str | None) -> str | None:
@@ -103,9 +104,10 @@ def _standfirst(page: Page, title: str | None) -> str | None:
     for block in range(headline + 1, min(headline + 6, len(tree))):
         roles = int(tree.roles[block]) & ~int(tree.roles[headline])
         text = tree.texts[block]
-        if roles & Role.LEAD and not roles & _NOT_A_STANDFIRST and tree.link_share[block] < 0.5:
-            if 40 < len(text[:_LONGEST].encode()) and len(text) < _LONGEST:
-                return " ".join(text.split())
+        is_marked = roles & Role.LEAD and not roles & _NOT_A_STANDFIRST
+        is_sentence = len(text) < _LONGEST and len(text.encode()) > 40
+        if is_marked and is_sentence and tree.link_share[block] < 0.5:
+            return " ".join(text.split())
     return None
 
 

@@ -13,7 +13,8 @@ _KNOWN_TRIPLES = 0.6
 # By script, as Unicode names it: the languages that it can be told from, then the others.
 _LANGUAGES = {
     "LATIN": (
-        "af ca cs cy da de en es et fi fr hr hu id it lt lv nl no pl pt ro sk sl so sq sv sw tl tr vi",
+        "af ca cs cy da de en es et fi fr hr hu id it lt lv nl no pl pt ro sk sl so sq sv sw "
+        "tl tr vi",
         "az sr uz ku",
     ),
     "CYRILLIC": ("bg mk ru uk", "ab av ba be ce cv kk kv ky mn os sr tg tt uz"),

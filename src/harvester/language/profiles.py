@@ -34,7 +34,9 @@ class Profiles:
         is_letter = codes != ord(" ")
         pairs = codes[:-1] << _BITS | codes[1:]
         triples = (pairs[:-1] << _BITS | codes[2:])[is_letter[1:-1]]
-        keys = np.sort(np.concatenate((codes[is_letter], pairs, triples)))
+        keys = np.sort(
+            np.concatenate((codes[is_letter], pairs[is_letter[:-1] | is_letter[1:]], triples))
+        )
         rows = self._keys.searchsorted(keys) % len(self._keys)
         known = self._keys[rows] == keys
         scores = self._table[rows[known]]

@@ -10,7 +10,8 @@ from harvester.tree.text import letters
 _HOST = re.compile(r"//(?:[^/@]*@)?([^/:?#]+)")
 # A bare bar always separates. A dash needs spaces, except next to Chinese or Japanese text.
 SEPARATOR = re.compile(
-    r"( ?[|｜│¦] ?| (?:[-–—―‐−·•»«›‹>/~►*]{1,2}|::) |(?<=[\u3040-\u9fff？！”」》）])(?:[_－-]|--|——)"
+    r"( ?[|｜│¦ㅣ] ?| (?:[-–—―‐−·•»«›‹<>/~►*]{1,2}|::) "
+    r"|(?<=[\u3040-\u9fff？！”」》）])(?:[_－-]|--|——)"
     r"(?!\d)|_(?=[\u3040-\u9fff]))"
 )
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from harvester.blocks import Body
-from harvester.extractors.authors.bylines import find_bylines
-from harvester.extractors.authors.names import distinct, is_account, split_names
+from harvester.extractors.authors.bylines import Byline, find_bylines
+from harvester.extractors.authors.names import after_cue, distinct, is_account, split_names
 from harvester.extractors.nearby import Nearby
 from harvester.extractors.protocols import Found
+from harvester.metadata.site import SEPARATOR
 from harvester.metadata.values import plain
 from harvester.page import Page
 from harvester.tree.text import letters
@@ -16,8 +18,11 @@ from harvester.tree.text import letters
 _META_TAGS = (
     "citation_author", "author", "article:author", "parsely-author", "sailthru.author",
     "dc.creator", "dcterms.creator", "dc:creator", "og:article:author", "dable:author", "byl",
-    "cxenseparse:author", "authors",
+    "cxenseparse:author", "authors", "articleauthor", "article:author_name",
 )  # fmt: skip
+_JOINED_TO_ANOTHER = re.compile(r"\0(?:,| &| and| und| et| y) [^\0]|(?:,|&| and| und| et| y) \0")
+# One name, as in "Office for Fraud and Risk".
+_INSTITUTION = re.compile(r"^(?:\w+ ){1,3}(?:for|of|für) [\w ]+ (?:and|und|&) [\w ]+$")
 _MOST = 100
 _LEAST_WEIGHT = 0.7
 _SURE_WEIGHT = 1.5
@@ -27,41 +32,63 @@ def extract_authors(page: Page, title: str | None, body: Body) -> Found[tuple[st
     site = page.metadata.site(page.url)
     near = Nearby(page, title, body)
     texts = page.tree.texts
-    shown = " ".join([texts[block][:200] for block in (*near.head, *near.tail)]).casefold()
-    person = publisher = None
+    lines = [texts[block][:200].casefold() for block in (*near.head, *near.tail)]
+    people = publisher = None
     for source, names in _stated(page, body):
-        if all(map(site.resemble, names)):
+        if all(map(site.resemble, names)) or names[0] in _title_ending(page):
             publisher = publisher or Found(names, source)
-        elif source == "JSON-LD author" and " " in names[0] and names[0].casefold() in shown:
+        elif _is_whole_byline(names, lines):
             return Found(names, f"{source}, also shown")
         else:
-            person = person or Found(names, source)
-    byline = None
+            people = people or Found(names, source)
+    byline = Byline([], _LEAST_WEIGHT)
     for candidate in find_bylines(near):
-        if candidate.weight > (byline.weight if byline else _LEAST_WEIGHT):
-            byline = candidate
-            if byline.weight > 2:
+        is_site = all(map(site.resemble, candidate.names)) or is_account(candidate.names[0])
+        if (weight := candidate.weight * (0.5 if is_site else 1)) > byline.weight:
+            byline = Byline(candidate.names, weight)
+            if weight > 1.7:
                 break
-    if person and byline:
-        stated, seen = (set(map(letters, names)) for names in (person.value, byline.names))
-        if stated < seen or (
-            not stated & seen
-            and byline.weight >= _SURE_WEIGHT
-            and person.value[0].casefold() not in shown
-        ):
-            return Found(
-                distinct([*byline.names, *(person.value if stated < seen else ())]), "byline"
-            )
-    if person:
-        return person
-    if byline:
+    if people and not _outweighs(byline, people.value, lines):
+        return people
+    if byline.names and not (publisher and byline.weight < 1):
         return Found(distinct(byline.names), "byline")
     return publisher or Found((), "no byline, and none in the metadata")
+
+
+def _title_ending(page: Page) -> list[str]:
+    """Return the last part of the document title, which is usually the site's name."""
+    return SEPARATOR.split(page.metadata.document_title[-100:])[2:][-1:]
+
+
+def _is_whole_byline(names: tuple[str, ...], lines: list[str]) -> bool:
+    """Whether these full names are shown together, and joined to no others."""
+    first = names[0].casefold()
+    line = next((line for line in lines if first in line), None)
+    if line is None or " " not in first:
+        return False
+    for name in names:
+        line = line.replace(name.casefold(), "\0")
+    return not _JOINED_TO_ANOTHER.search(line)
+
+
+def _outweighs(byline: Byline, stated: tuple[str, ...], lines: list[str]) -> bool:
+    """Whether a byline says more than the metadata, or plainly names someone else."""
+    seen, keys = list(map(letters, byline.names)), list(map(letters, stated))
+    if all(any(key in name for name in seen) for key in keys):
+        return len(seen) > len(keys) or " " not in stated[0]
+    if not seen or any(name in key for name in seen for key in keys):
+        return False
+    if any(stated[0].casefold() in line for line in lines):
+        return False
+    return byline.weight >= (_SURE_WEIGHT if " " in stated[0] else 1)
 
 
 def _stated(page: Page, body: Body) -> Iterator[tuple[str, tuple[str, ...]]]:
     """Yield each source's names, the most trusted source first."""
     for source, values in _statements(page, body):
+        if len(values) == 1 and _INSTITUTION.search(values[0], 0, 100):
+            yield source, (plain(values[0]),)
+            continue
         if source.endswith("citation_author"):  # "Family, Given"
             values = [" ".join(reversed(value.split(", ", 1))) for value in values]
         names = (
@@ -78,6 +105,8 @@ def _statements(page: Page, body: Body) -> Iterator[tuple[str, list[str]]]:
     for name in _META_TAGS:
         if name in metadata.meta:
             yield f"meta tag {name}", metadata.meta[name]
+    if "twitter:data1" in metadata.meta and after_cue(metadata.first("twitter:label1")) == "":
+        yield "meta tag twitter:data1", metadata.meta["twitter:data1"]
     in_author = [
         (node, value)
         for node, value in metadata.microdata.get("name", [])[:30]

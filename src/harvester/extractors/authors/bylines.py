@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
+from harvester.extractors.authors import words
 from harvester.extractors.authors.names import after_cue, reporters, split_names
 from harvester.extractors.nearby import Nearby
 from harvester.tree import Role
@@ -13,20 +15,23 @@ from harvester.tree.tags import CODES
 
 _LONGEST_LINE = 200
 _PROFILE = re.compile(
-    r"/(?:authors?|autor(?:en|es|in|e)?|auteurs?|writers?|staff|by|journalists?|reporters?|contributors?|columnists?)/[^/]",
-    re.I,
+    r"/(?:authors?|autor(?:en|es|in|e)?|auteurs?|writers?|staff|by|journalists?|reporters?"
+    r"|contributors?|columnists?)/[^/]"
 )
 _OTHER_PART = re.compile(
-    r"(?:review|check|edit|photo|foto|illustra|image|bild|translat|übersetz|power|design|sponsor|present|updat|approv)[^|]{0,16}$",
-    re.I,
+    r"(?:review|check|edit|photo|foto|illustra|image|bild|translat|übersetz|power|design|sponsor"
+    r"|present|updat|approv)[^|]{0,16}$"
 )
 _LATE_CUE = re.compile(
-    r"(?:[\d|•·,–—-] ?|(?:ed|cht|llt|ben|sst) )(?=(?:by|von|par|por|door) \S|(?:作者|Autor|Author|Автор|Text) ?[:：])",
-    re.I,
+    r"(?:[\d|•·,–—-] ?|(?:ed|cht|llt|ben|sst|Uhr) )(?=(?:[Bb]y|[Vv]on|[Pp][ao]r|[Dd]oor) \S)"
+    r"|(?=(?:作者|Autor|Author|Автор|Text) ?[:：])"
 )
-_JOINERS = frozenset(
-    (",", "&", "and", ", and", "und", "et", "y", "e", "och", "og", "en", "i", "и", "και", "/", "、")
-)
+_MAY_HOLD_A_CUE = re.compile(r"[Bb]y|[Vv]on|[Pp][ao]r |oor |[:：]")
+_BETWEEN_FACTS = re.compile(r" ?[|•·] ?| [-–—/] |(?<=\d), ")
+_FULL_NAME = re.compile(r"(?:Dr\. )?[^\W\d][\w'’-]{1,20} (?:\w\. )?[^\W\d][\w'’-]{1,25}(?<!\d)")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_JOINERS = words.AND | {",", "y", "e", "/", "、"}
+_NOT_A_BYLINE = Role.TAGS | Role.NAV | Role.CAPTION | Role.SHARE | Role.FIGURE
 
 
 class Byline(NamedTuple):
@@ -36,85 +41,79 @@ class Byline(NamedTuple):
 
 def find_bylines(near: Nearby) -> Iterator[Byline]:
     """Yield the bylines at the head of the story, then those at its end."""
-    tree = near.tree
     for blocks in (near.head, near.tail):
-        marked = _marked_names(near, blocks)
+        marked = _marked(near, blocks)
         for block in blocks:
-            text = tree.texts[block]
             if block == near.headline:
                 continue
-            if len(text) > _LONGEST_LINE or (len(text) > 60 and text[0] > "\u3000"):
-                is_edge = block <= near.span.start + 1 or block == near.span.stop - 1
-                if is_edge and not text.isascii() and (names := _in_dateline(text)):
-                    yield Byline(names, 1.0)
-                if block not in marked:
-                    continue
-            names, weight = _cued_names(near, block)
-            if block in marked:
-                weight += 2.0 if not names else 1.0
-                names = names if len(names) > len(marked[block]) else marked[block]
+            names, weight = _byline(near, block, marked.get(block))
             if names:
-                # A list of authors may give each a block of its own.
-                following = block + 1
-                while (
-                    following in marked
-                    and tree.style[tree.owner[following]] == tree.style[tree.owner[block]]
-                ):
-                    names, following = names + marked[following], following + 1
+                names = names + _listed_below(near, block, marked)
                 yield Byline(names, weight * near.closeness(block))
+
+
+def _byline(near: Nearby, block: int, marked: Byline | None) -> Byline:
+    text = near.tree.texts[block]
+    if len(text) > _LONGEST_LINE or (len(text) > 60 and text[30] > "\u3000"):
+        is_edge = block <= near.span.start + 1 or block == near.span.stop - 1
+        return marked or Byline(_in_dateline(text) if is_edge else [], 1.0)
+    cued = _cued_names(near, block)
+    if cued and marked:
+        is_fuller = len(marked.names) >= len(cued) and marked.weight > 1
+        return Byline(marked.names if is_fuller else cued, 2.8)
+    if cued or marked:
+        return marked or Byline(cued, 1.8)
+    is_close = abs(block - near.anchor) <= 4 and len(text) < 100
+    return Byline(_bare_names(near, block) if is_close else [], 1.1)
+
+
+def _listed_below(near: Nearby, block: int, marked: dict[int, Byline]) -> list[str]:
+    """Return the further authors of a list that gives each a block of its own."""
+    tree, names = near.tree, []
+    while block + 1 in marked:
+        above, below = tree.owner[block : block + 2]
+        if tree.style[above] != tree.style[below] or tree.depth[above] != tree.depth[below]:
+            break
+        block += 1
+        names += marked[block].names
+    return names
 
 
 def _in_dateline(text: str) -> list[str]:
     """Return the reporter that an agency names at the very start or end of a story."""
+    if not (reporters(text[:60]) or reporters(text[-70:])):
+        return []
     opening = re.match(r"[^。.]{0,40}?[=)）】\]](?: ?\S{2,4} (?:기자|특파원) ?=)?", text)
-    closing = re.search(r"[。.] ?([(（]?[^。.]{0,30}(?:\S+@\S+)?)$", text[-70:])
+    closing = re.search(r"[。.] ?([^。.]{0,30}(?:\S+@\S+)?)$", text[-70:])
     return reporters(opening[0] if opening else "") or reporters(closing[1] if closing else "")
 
 
-def _cued_names(near: Nearby, block: int) -> tuple[list[str], float]:
-    """Return the names after a word such as "By" in a block, and how sure that is."""
+def _cued_names(near: Nearby, block: int) -> list[str]:
+    """Return the names that a word such as "By" introduces in a block."""
     text = near.tree.texts[block]
-    if text[0] > "\u3000" or text[-1] > "\u3000" or "기자" in text or "记者" in text:
-        if names := reporters(text):
-            return names, 2.0
-    if (
-        after_cue(text) is None
-        and not _LATE_CUE.search(text)
-        and near.tree.end[owner := near.tree.owner[block]] - owner < 3
-    ):
-        return [], 0
+    if not text.isascii() and (names := reporters(text)):
+        return names
+    if not _MAY_HOLD_A_CUE.search(text) and after_cue(text) is None:
+        return []
     parts = near.parts(block)[:12]
     for index, part in enumerate(parts):
-        rest = after_cue(part.lstrip("-–—|•·/, (（"))
+        rest, before = after_cue(part.lstrip("-–—|•·/, (（")), " ".join(parts[:index])
         if rest is None and (late := _LATE_CUE.search(part)):
-            rest = None if _OTHER_PART.search(part[: late.end()]) else after_cue(part[late.end() :])
-        if rest is None or _OTHER_PART.search(" ".join(parts[:index])[-30:]):
+            rest, before = after_cue(part[late.end() :]), part[: late.end()]
+        if rest is None or _names_another_part(before):
             continue
         following = parts[index + 1 :]
         if not rest and not following and block + 1 < len(near.tree):
             following = near.parts(block + 1)[:12]
         names = split_names(_joined([rest, *following] if rest else following))
-        is_sentence = rest and len(text) > 60 and text.endswith(".") and not following
-        if names and not is_sentence and not (rest and names[0].islower() and " " in rest.strip()):
-            return names, 1.8
-    return [], 0
+        is_sentence = rest and not following and len(text) > 60 and text.endswith(".")
+        is_phrase = names and rest and names[0].islower() and " " not in names[0]
+        if names and not is_sentence and not (is_phrase and not _YEAR.search(text)):
+            return names
+    return []
 
 
-def _joined(parts: list[str]) -> str:
-    """Return the first part, with those that a comma or an "and" ties to it."""
-    text = parts[0] if parts else ""
-    for previous, part in zip(parts, parts[1:], strict=False):
-        if not (
-            part.split()[0] in _JOINERS
-            or previous.split()[-1] in _JOINERS
-            or previous.endswith(",")
-        ):
-            break
-        text += part if part[0] == "," else f" {part}"
-    return text
-
-
-def _marked_names(near: Nearby, blocks: range) -> dict[int, list[str]]:
+def _marked(near: Nearby, blocks: range) -> dict[int, Byline]:
     """Return, by block, the names in links to profiles and in elements marked as the author."""
     tree, nodes = near.tree, near.nodes(blocks)
     window = slice(nodes.start, nodes.stop)
@@ -127,20 +126,77 @@ def _marked_names(near: Nearby, blocks: range) -> dict[int, list[str]]:
     # Backwards, so that the innermost element that holds a name is the one read.
     for node in reversed((wanted.nonzero()[0][:60] + nodes.start).tolist()):
         element = tree.elements[node]
-        is_profile = element.tag == "a" and (
-            "author" in element.get("rel", "") or _PROFILE.search(element.get("href", ""), 0, 200)
-        )
+        href = element.get("href")
+        is_profile = href and (_PROFILE.search(href, 0, 200) or "author" in element.get("rel", ""))
         if not is_profile and (not is_marked[node - nodes.start] or tree.end[node] > taken):
             continue
-        block = int(tree.first[node])
-        lead = "".join(tree.pieces[max(tree.opens[node] - 6, 0) : tree.opens[node]])
-        if block not in blocks or _OTHER_PART.search(" ".join(lead[-200:].split())[-30:]):
-            continue
-        pieces = tree.pieces[tree.opens[node] : tree.closes[node]]
-        parts = [" ".join(words) for piece in pieces if (words := piece.replace("\0", "").split())]
-        parts = [part for part in parts if after_cue(part) != ""]
-        is_split_name = len(parts) == 2 and " " not in parts[0] + parts[1]
-        if names := split_names(" ".join(parts) if is_split_name else _joined(parts)):
+        if (block := int(tree.first[node])) in blocks and (names := _names_in(near, node)):
             (linked if is_profile else labelled).setdefault(block, [])[:0] = names
             taken = node
-    return labelled | linked
+    # A byline's box also holds sections and labels, which are mostly single words.
+    return {
+        block: Byline(
+            names, 2.0 if block in linked or " " in names[0] or names[0] > "\u3000" else 0.95
+        )
+        for block, names in (labelled | linked).items()
+    }
+
+
+def _names_in(near: Nearby, node: int) -> list[str]:
+    tree = near.tree
+    start, stop = int(tree.opens[node]), int(tree.closes[node])
+    if _names_another_part(
+        " ".join("".join(tree.pieces[max(start - 10, 0) : start])[-200:].split())
+    ):
+        return []
+    if tree.elements[node].tag in ("ul", "ol"):
+        return split_names(", ".join(tree.texts[tree.first[node] : tree.stop[node]]))
+    parts = [part for part in near.parts_between(start, stop) if after_cue(part) != ""]
+    if len(parts) == 2 and "".join(parts).isalpha():  # given name, family name
+        parts = [" ".join(parts)]
+    if len(parts) > 1 and _YEAR.search(parts[0]):
+        return split_names(_joined(parts)) or split_names(_joined(parts[1:]))
+    names = split_names(_joined(parts))
+    # A lone word before a number is the weekday or month that opens a date.
+    rest = " ".join(parts).removeprefix(names[0]) if names and " " not in names[0] else ""
+    return [] if re.match(r"[.,]? ?(?:\w{3,9}\.? )?\d", rest) else names
+
+
+def _bare_names(near: Nearby, block: int) -> list[str]:
+    """Return a full name that has no label, but stands beside the date or the person's picture."""
+    tree = near.tree
+    parts = (part for piece in near.parts(block)[:8] for part in _BETWEEN_FACTS.split(piece))
+    name = next((part for part in parts if part.istitle() and _FULL_NAME.fullmatch(part)), None)
+    if name is None or tree.roles[block] & _NOT_A_BYLINE & ~tree.roles[near.anchor]:
+        return []
+    nodes = near.nodes(range(block, block + 1))
+    elements = tree.elements[nodes.start : min(nodes.stop, nodes.start + 30)]
+    if not any(name in element.get("alt", "") for element in elements):
+        around = [other for other in (block - 1, block, block + 1) if 0 <= other < len(tree)]
+        lines = (tree.texts[other] for other in around if other != near.headline)
+        is_section = any(link.tag == "a" and name in (link.text or "") for link in elements)
+        if is_section or not any(len(line) < 80 and _YEAR.search(line) for line in lines):
+            return []
+    # The words of a section or a topic are ordinary ones, and turn up in the story.
+    story = " ".join([text[:1000] for text in tree.texts[near.anchor : near.anchor + 60]])
+    is_topic = name in tree.texts[near.anchor] or any(
+        word in words.NOT_PEOPLE or (len(word) > 2 and f" {word}" in story)
+        for word in name.lower().split()
+    )
+    return [] if is_topic else split_names(name)
+
+
+def _names_another_part(before: str) -> bool:
+    """Whether these words lead up to a reviewer, an editor or a photographer."""
+    return bool(before and _OTHER_PART.search(before[-30:].lower()))
+
+
+def _joined(parts: list[str]) -> str:
+    """Return the first part, with those that a comma or an "and" ties to it."""
+    text = parts[0] if parts else ""
+    for previous, part in pairwise(parts):
+        ends = (previous.rpartition(" ")[2], part.partition(" ")[0])
+        if previous[-1] != "," and _JOINERS.isdisjoint(ends):
+            break
+        text += part if part[0] == "," else f" {part}"
+    return text

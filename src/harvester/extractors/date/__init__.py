@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from datetime import date, datetime, timedelta, timezone
 
 from harvester.blocks import Body
@@ -13,12 +14,14 @@ from harvester.extractors.date.candidates import (
     shown_dates,
     stated_dates,
 )
-from harvester.extractors.date.spellings import DateReader, day_of
+from harvester.extractors.date.spellings import DateReader
 from harvester.extractors.nearby import Nearby
 from harvester.extractors.protocols import Dates, Found
 from harvester.page import Page
 
 _LEAST_WEIGHT = 0.6
+_SURE_WEIGHT = 1.5
+_DAY_OR_MONTH_FIRST = re.compile(r"(?<![\d./-])\d\d?[./-]\d\d?[./-]\d\d")
 _DAY = timedelta(days=1)
 _QUARTER_HOUR = timedelta(minutes=15)
 
@@ -28,11 +31,16 @@ def extract_date(page: Page, title: str | None, body: Body) -> Dates:
     if page.fetched_at:
         latest = page.fetched_at.date() + 2 * _DAY
         candidates = [candidate for candidate in candidates if candidate.day <= latest]
-    published = _choose([one for one in candidates if not one.is_change], candidates)
+    candidates = [_unswapped(one, candidates) for one in candidates]
     changes = [one for one in candidates if one.is_change]
+    published = _choose(_weighed_against_shown([one for one in candidates if not one.is_change]))
     if published:
         changes = [one for one in changes if one.day >= published.day - _DAY]
-    modified = _choose(changes, changes)
+    modified = _choose(changes)
+    if modified and not published and _heads_the_story(modified, changes):
+        published = modified._replace(
+            source=f"the headline's only date, an update; {modified.source}"
+        )
     if published and modified:
         published, modified = _in_zone_of(published, modified), _in_zone_of(modified, published)
     return Dates(published=_found(published), modified=_found(modified))
@@ -64,7 +72,7 @@ def _has_publication(candidates: list[Candidate]) -> bool:
 
 
 def _is_settled(stated: list[Candidate]) -> bool:
-    """Whether the metadata agrees on one time in a local offset, so that the text can add nothing."""
+    """Whether the metadata agrees on a time in a local offset, to which the text adds nothing."""
     published = [one for one in stated if not one.is_change]
     local = [one for one in published if one.weight > 2 and _offset(one.moment)]
     return bool(local) and all(_agree(local[0], one) for one in published)
@@ -89,11 +97,45 @@ def _agree(one: Candidate, other: Candidate) -> bool:
     return False
 
 
-def _choose(rivals: list[Candidate], everything: list[Candidate]) -> Candidate | None:
+def _unswapped(candidate: Candidate, others: list[Candidate]) -> Candidate:
+    """Read 04/06 the other way round, if only that agrees with a date that is not ambiguous."""
+    day = candidate.day
+    if day.day > 12 or not _DAY_OR_MONTH_FIRST.search(candidate.spelling):
+        return candidate
+    swapped = candidate._replace(moment=candidate.moment.replace(month=day.day, day=day.month))
+    sure = [
+        other
+        for other in others
+        if not _DAY_OR_MONTH_FIRST.search(other.spelling)
+        or (other.is_shown and not candidate.is_shown)
+    ]
+    if any(_agree(candidate, other) for other in sure):
+        return candidate
+    return swapped if any(_agree(swapped, other) for other in sure) else candidate
+
+
+def _weighed_against_shown(rivals: list[Candidate]) -> list[Candidate]:
+    """Trust an earlier date by the headline: site builders state the day of their last build."""
+    shown = [one for one in rivals if one.is_shown and one.weight >= _SURE_WEIGHT]
+    stated = max(rivals, key=lambda one: one.weight, default=None)
+    if stated is None or any(one.is_shown and _agree(one, stated) for one in rivals):
+        return rivals
+    if len({one.day for one in shown}) == 1 and shown[0].day < stated.day - _DAY:
+        return [one for one in rivals if _agree(one, shown[0])]
+    return rivals
+
+
+def _heads_the_story(modified: Candidate, changes: list[Candidate]) -> bool:
+    return any(
+        one.is_shown and one.weight >= _SURE_WEIGHT and _agree(one, modified) for one in changes
+    )
+
+
+def _choose(rivals: list[Candidate]) -> Candidate | None:
     """Return the best supported candidate, made as exact as those that agree with it allow."""
     if not rivals:
         return None
-    rivals = sorted(rivals, key=lambda one: -one.weight)[:12]
+    rivals = sorted(rivals, key=lambda one: (-one.weight, one.day))[:12]
 
     def support(candidate: Candidate) -> float:
         # A source counts once: a list of teasers or comments may repeat a day many times.

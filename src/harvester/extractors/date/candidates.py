@@ -9,9 +9,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from harvester.extractors.date.calendars import gregorian_day
-from harvester.extractors.date.labels import label_of
+from harvester.extractors.date.labels import label_of, labels_of
 from harvester.extractors.date.relative import relative_mention
 from harvester.extractors.date.spellings import DateReader, Mention, day_of
+from harvester.extractors.date.vocabulary import month_number
 from harvester.extractors.nearby import Nearby
 from harvester.metadata.values import plain
 from harvester.page import Page
@@ -19,7 +20,11 @@ from harvester.tree import Role
 from harvester.tree.tags import CODES
 
 _LINKED = (("datePublished", 3.0, False), ("dateCreated", 1.5, False), ("dateModified", 3.0, True))
-_DIGITS = re.compile(r"\d\d")
+_DIGITS = re.compile(r"\d[\d年]")
+_IN_ADDRESS = re.compile(
+    r"[/_-]((?:19|20)\d\d)(?:/(\d\d?|[a-z]{3})/(\d\d?)(?:/|$)"
+    r"|(?:[_-](\d\d)[_-]|[/-]?(\d\d)/?(?=\d\d/)|(\d\d))(\d\d)(?=[/_.-]|$))"
+)
 _LONGEST_LINE = 200
 _STAMP_ATTRIBUTES = ("datetime", "content", "title", "data-datetime", "data-date", "data-timestamp")
 
@@ -71,10 +76,10 @@ def _meaning_of_tag(name: str) -> tuple[float, bool] | None:
 
 def address_date(page: Page) -> Iterator[Candidate]:
     url = (page.url or page.metadata.own_url or "")[:500].partition("?")[0]
-    pattern = r"[/_-]((?:19|20)\d\d)(?:([/_-])(\d\d?)\2(\d\d?)(?=/|$|(?<=\d\d)[_.-]\D)|([/-]?)(\d\d)[/-]?(\d\d)(?=[/_.-]|$))"
-    if match := re.search(pattern, url):
-        month, day = match.group(3, 4) if match[2] else match.group(6, 7)
-        if moment := gregorian_day(int(match[1]), int(month), int(day)):
+    if match := _IN_ADDRESS.search(url):
+        year, month, day = filter(None, match.groups())
+        number = int(month) if month.isdecimal() else month_number(month, "en")
+        if number and (moment := gregorian_day(int(year), number, int(day))):
             yield Candidate(moment, 1.4, False, "address", match[0][1:])
 
 
@@ -118,9 +123,10 @@ def shown_dates(near: Nearby, reader: DateReader) -> Iterator[Candidate]:
         if block == near.headline or not _DIGITS.search(text, 0, _LONGEST_LINE):
             continue
         if len(text) <= _LONGEST_LINE:
-            for mention in reader.mentions(" ".join(near.parts(block))):
-                yield from _weighed(near, block, mention, "date shown")
-        if len(text) > 100 and block <= near.span.start + 2:
+            mentions = reader.mentions(" ".join(near.parts(block)))
+            for mention, label in zip(mentions, labels_of(mentions), strict=True):
+                yield from _weighed(near, block, mention, label, "date shown")
+        if len(text) > 60 and near.anchor <= block <= max(near.span.start + 2, near.anchor + 2):
             yield from _dateline(text, reader)
 
 
@@ -137,47 +143,49 @@ def relative_dates(page: Page, near: Nearby) -> Iterator[Candidate]:
             or tree.roles[block] & (Role.DATE | Role.META)
             or label_of(mention.before)
         ):
-            yield from _weighed(near, block, mention, "relative to fetched_at")
+            yield from _weighed(
+                near, block, mention, label_of(mention.before), "relative to fetched_at"
+            )
 
 
-def _weighed(near: Nearby, block: int, mention: Mention, source: str) -> Iterator[Candidate]:
-    tree = near.tree
-    label = label_of(mention.before)
-    if not mention.before.strip():
+def _weighed(
+    near: Nearby, block: int, mention: Mention, label: str | None, source: str
+) -> Iterator[Candidate]:
+    if not label and not mention.before.strip():
         label = _label_above(near, block)
-    if not label and len(mention.after) < 8:  # Japanese and Korean put it after the date
-        label = label_of(mention.after)
-    if label == "unrelated":
+    is_marked = near.tree.roles[block] & (Role.DATE | Role.META | Role.BYLINE)
+    if label == "unrelated" or (_is_in_sentence(mention, label) and not is_marked):
         return
-    roles = int(tree.roles[block])
-    is_marked = roles & (Role.DATE | Role.META | Role.BYLINE)
-    rest = mention.before + mention.after
-    is_sentence = (
-        len(mention.before.encode()) > 30 and len(rest.encode()) > 50 and rest.endswith((".", "。"))
-    )
-    weight = 2.0 if label or is_marked else 1.8 if len(rest) < 25 else 1.3
-    if is_sentence and not is_marked and not (label and len(mention.after) < 80):
-        return
-    if (
-        not (label or is_marked)
-        and block in near.span
-        and near.span.start + 2 < block < near.span.stop - 2
-    ):
-        weight -= 0.8
+    if label or is_marked:
+        weight = 2.0
+    else:
+        weight = 1.8 if len(mention.before) + len(mention.after) < 25 else 1.3
+        if near.span.start + 2 < block < near.span.stop - 2:  # a timeline, or a table
+            weight -= 0.8
     weight *= near.closeness(block)
     yield Candidate(mention.moment, weight, label == "modified", source, mention.spelling, True)
+
+
+def _is_in_sentence(mention: Mention, label: str | None) -> bool:
+    before, after = mention.before, mention.after.rstrip()
+    if label and len(before) < 45 and len(after) < 80:  # "This entry was posted on ... by ..."
+        return False
+    words = f"{before} {after}"
+    is_long = len(words.split()) > 4 or len(words.encode()) > 40
+    return is_long and (after.endswith((".", "。", "…", "!", "?", ":", "”")) or len(words) > 110)
 
 
 def _dateline(text: str, reader: DateReader) -> Iterator[Candidate]:
     """Yield the date in an opening such as "LONDON, 4 June 2024 (Agency) - The bank said"."""
     for mention in reader.mentions(text[:110])[:1]:
-        is_set_off = re.match(r"[ .)]{0,3}(?:[-–—:/|(]|电|訊|讯)", mention.after)
-        before = mention.before.strip()
-        if len(before) < 50 and (
-            (is_set_off and before[-1:] in ",(–—-/")
-            or (before.endswith(",") and len(before) < 20 and mention.after.startswith("."))
+        before, after = mention.before.strip(), mention.after
+        follows_place = len(before) < 50 and before[-1:] in ",(–—-/"
+        if (
+            (follows_place and re.match(r"[ .)]{0,3}[-–—:/|(]", after))
+            or (follows_place and len(before) < 20 and re.match(r"\)?\.", after))
+            or (len(before) < 30 and re.match(r" ?[|电電讯訊]", after))
         ):
-            yield Candidate(mention.moment, 1.3, False, "dateline", mention.spelling, True)
+            yield Candidate(mention.moment, 1.2, False, "dateline", mention.spelling)
 
 
 def _label_above(near: Nearby, block: int) -> str | None:

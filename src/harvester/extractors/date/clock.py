@@ -34,9 +34,11 @@ _AFTERNOON = ("pm", "오후", "下午", "晚上", "午後", "μμ", "م", "مس�
 @cache
 def _pattern() -> re.Pattern[str]:
     return re.compile(
-        r"(?:(?P<early>오전|오후|上午|下午|凌晨|晚上|午前|午後) ?|(?P<cue>\b(?:kl\.?|klo|ore|pukul|godz\.) ))?"
+        r"(?:(?P<early>오전|오후|上午|下午|凌晨|晚上|午前|午後) ?"
+        r"|(?P<cue>\b(?:kl\.?|klo|ore|pukul|godz\.) ))?"
         r"(?<![\d:+])(?P<hour>\d\d?)"
-        r"(?:(?P<mark>[:.h]| ?[時时点시] ?)(?P<minute>\d\d?)(?::(?P<second>\d\d)(?:\.\d{1,9})?)?(?!\d|\.\d))?"
+        r"(?:(?P<mark>[:.h]"
+        r"| ?[時时点시] ?)(?P<minute>\d\d?)(?::(?P<second>\d\d)(?:\.\d{1,9})?)?(?!\d|\.\d))?"
         r" ?(?P<unit>Uhr|uur|hrs?\b|hs?\b|น\.|[分분])?"
         r" ?(?P<late>(?i:[ap]\.? ?m\b\.?)|[πμ]\.?μ\b\.?|صباح\S{1,2}|مساء\S?|[صم]\b)?"
         r",? ?[(\[]?(?P<zone>[A-ZİМСК]{1,4}\b|мск|北京时间)?"

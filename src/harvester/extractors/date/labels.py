@@ -5,16 +5,22 @@ from __future__ import annotations
 import re
 from functools import cache
 
+from harvester.extractors.date.spellings import Mention
+
 _WORDS = {
-    "published": r"publi|posted|post date|released|release date|issued|written|created|^\W*dated?\b"
-    r"|veröffentl|erschienen|erstellt|geschrieben|verfasst|gepostet|datum|pubblic|posté|mis en ligne"
+    "published": r"publi|posted|post date|released|date of issue|release date|issued|written"
+    r"|created|^\W*dated?\b"
+    r"|veröffentl|erschienen|erstellt|geschrieben|verfasst|gepostet|datum|pubblic|posté"
+    r"|mis en ligne"
     r"|fecha|geplaatst|opublik|dodano|julkais|yayın|опублик|опублік|δημοσ|αναρτ|نشر|انتشار|פורסם"
     r"|เผยแพร่|प्रकाशित|发布|發布|發佈|发表|發表|公開|掲載|配信|投稿|입력|등록|작성|승인|게시",
     "modified": r"updat|modifi|edited|revis|reviewed|changed|aktualis|geändert|bearbeitet|änderung"
-    r"|\bstand\b|mise? à jour|\bmàj|actuali[zs]|atualiz|aggiorn|bijgewerkt|gewijzigd|aktualiz|uppdat"
+    r"|\bstand\b|mise? à jour|\bmàj|actuali[zs]|atualiz|aggiorn|bijgewerkt|gewijzigd|aktualiz"
+    r"|uppdat"
     r"|oppdat|opdat|päivit|frissít|güncel|diperbarui|cập nhật|обновл|оновл|измен|ενημ[εέ]ρ|تحديث"
     r"|روز ?رسانی|עודכן|อัปเดต|แก้ไข|अपडेट|更新|修改|수정|업데이트",
-    "unrelated": r"©|copyright|deadline|expir|until|effective|valid|accessed|retrieved|abgerufen|born"
+    "unrelated": r"©|copyright|deadline|expir|until|effective|valid|accessed|retrieved"
+    r"|abgerufen|born"
     r"|joined|since|\bseit\b|\bbis\b|closing|closes|\bdue\b|next |photo|foto|today is|heute ist"
     r"|сегодня|今天是|截止|마감",
 }
@@ -30,3 +36,12 @@ def label_of(before: str) -> str | None:
     words = before[-40:].lower()
     labels = [match.lastgroup for match in _label_pattern().finditer(words)]
     return labels[-1] if labels else None
+
+
+def labels_of(mentions: list[Mention]) -> list[str | None]:
+    """Return what a line calls each of its dates. Japanese and Korean may put that after them."""
+    if mentions and not mentions[0].before.strip():
+        ending = mentions[-1].after.strip()
+        if len(ending) < 8 and not ending.isascii() and label_of(ending):
+            return [label_of(mention.after[:8]) for mention in mentions]
+    return [label_of(mention.before) for mention in mentions]

@@ -6,9 +6,10 @@ import re
 from datetime import date, datetime, timedelta
 from functools import cache
 
+from harvester.extractors.date.calendars import gregorian_day
 from harvester.extractors.date.clock import find_time
 from harvester.extractors.date.spellings import Mention, combine
-from harvester.extractors.date.vocabulary import likely_languages, table
+from harvester.extractors.date.vocabulary import likely_languages, month_number, table
 from harvester.page import Page
 
 _UNITS = ("second", "minute", "hour", "day")  # "2 weeks ago" names no day
@@ -40,6 +41,24 @@ def relative_mention(text: str, page: Page) -> Mention | None:
                             text[max(clock[2], match.end()) :],
                         )
                 return Mention(moment, match[0], text[: match.start()], after)
+    return _without_year(text, now.date(), declared)
+
+
+def _without_year(text: str, today: date, language: str | None) -> Mention | None:
+    """Read "June 4 at 10:15". Sites that give the minute drop the year only while it is recent."""
+    if not (clock := find_time(text)) or re.search(r"\d{4}", text):
+        return None
+    text = f"{text[: clock[1]]} {text[clock[2] :]}"
+    pairs = re.findall(r"(\d\d?) ?[月월] ?(\d\d?) ?[日일]", text)
+    pairs += re.findall(r"([^\W\d]{3,12})\.? (\d\d?)\b", text)
+    pairs += [pair[::-1] for pair in re.findall(r"\b(\d\d?)\.? (?:de )?([^\W\d]{3,12})", text)]
+    for name, number in pairs:
+        month = int(name) if name.isdecimal() else month_number(name, language)
+        for year in (today.year, today.year - 1):
+            day = gregorian_day(year, month or 0, int(number))
+            if day and day <= today + timedelta(days=1):
+                before = text[: text.find(name)]
+                return Mention(combine(day, clock[0]), text.strip(), before, "")
     return None
 
 
@@ -61,7 +80,7 @@ def _phrases(language: str) -> list[tuple[re.Pattern[str], str, int | None]]:
             (_any_of(words.get("relative-type", {}).get(_DAY_WORDS[days], ())), "day", days)
         )
     start, stop = _NOT_IN_A_WORD
-    return [(re.compile(f"{start}(?:{source}){stop}"), *rest) for source, *rest in sources]
+    return [(re.compile(f"{start}(?:{form}){stop}"), unit, count) for form, unit, count in sources]
 
 
 def _any_of(words: list[str]) -> str:

@@ -16,7 +16,10 @@ from harvester.metadata.site import host_of
 from harvester.page import Page
 
 _LONGEST = 300
-_FILLERS = frozenset("st nd rd th er de del of d º o ° го ης η e พ.ศ ค.ศ года سنة عام".split())  # noqa: SIM905
+_FILLERS = frozenset(
+    ("st", "nd", "rd", "th", "er", "de", "del", "of", "d", "º", "o", "°", "го", "ης", "η", "e",
+     "พ.ศ", "ค.ศ", "года", "سنة", "عام")
+)  # fmt: skip
 _MONTH_FIRST_REGIONS = ("us", "ph")
 _WORLDWIDE_DOMAINS = ("io", "co", "ai", "tv", "me", "fm", "ly", "cc", "ca", "gg", "so", "to")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u202a\u202b\u202c\u061c"))
@@ -36,12 +39,15 @@ def _patterns() -> re.Pattern[str]:
     """Each form starts at its first number; a month's name before that is looked up later."""
     return re.compile(
         r"(?<!\d)(?=\d)(?:"
-        r"(?P<y1>\d{4}) ?[-./年년] ?(?P<m1>\d\d?) ?[-./月월] ?(?P<d1>\d\d?)(?!\d(?!\d:))(?: ?[日일])?"
-        r"|(?<![:/])(?P<a2>\d\d?) ?(?P<mark>[-./]) ?(?P<b2>\d\d?) ?(?P=mark)(?P<y2> ?\d{4}|\d\d(?![.:/-]\d))(?!\d)"
+        r"(?P<y1>\d{4}) ?[-./年년] ?(?P<m1>\d\d?) ?[-./月월] ?(?P<d1>\d\d?)"
+        r"(?!\d(?!\d:))(?: ?[日일])?"
+        r"|(?<![:/])(?P<a2>\d\d?) ?(?P<mark>[-./|]) ?(?P<b2>\d\d?) ?(?P=mark)(?P<y2> ?\d{4}"
+        r"|\d\d(?![.:/-]\d))(?!\d)"
         r"|(?P<d3>\d\d?) [Tt]háng (?P<m3>\d\d?),? (?:năm )?(?P<y3>\d{4})"
         r"|(?P<d4>\d\d?)(?i:st|nd|rd|th)?(?: ?, ?| |\. )(?P<y4>\d{4})(?!\d)"
-        r"|(?<!:)(?P<d5>\d\d?)(?P<m5>\D{2,32})(?P<y5>\d{4}|(?<=[ค-ฮ]\. )\d\d)(?!\d)"
-        r"|(?P<y6>\d{4})(?:\.| m\.|-| )? ?(?P<m6>[^\W\d]{3,12})\.?[ -](?P<d6>\d\d?)(?![\d:]|,? \d{4})"
+        r"|(?<!:)(?P<d5>\d\d?)(?P<m5>\D{2,32})(?P<y5>\d{4}|(?<=[ค-ฮ]\. )\d\d|(?<=['’])\d\d)(?!\d)"
+        r"|(?P<y6>\d{4})(?:\.| m\.|-| )? ?(?P<m6>[^\W\d]{3,12})\.?[ -](?P<d6>\d\d?)(?![\d:]"
+        r"|,? \d{4})"
         r")"
     )
 
@@ -64,7 +70,7 @@ class DateReader:
         except ValueError:
             moment = None
         if isinstance(moment, datetime) and 1900 < moment.year < 2100:
-            moment = moment.date() if len(value) <= 10 else moment.replace(microsecond=0)
+            moment = moment.date() if len(value) <= 10 else moment
         else:
             moment = next((mention.moment for mention in self.mentions(value)), None)
         return moment if moment and moment.year > 1970 else None  # not a clock that was never set
@@ -82,7 +88,7 @@ class DateReader:
                 moment, stop = combine(day, late[0]), stop + late[2]
             elif (early := self._time(text[position:start])) and start - position - early[2] <= 16:
                 moment, start = combine(day, early[0]), position + early[1]
-            spelling = text[start:stop].strip(" ,([")
+            spelling = text[start:stop].strip(" ,([").replace("(", "")
             mentions.append(Mention(moment, spelling, text[position:start], text[stop:limit]))
             position = stop
         return mentions
@@ -127,7 +133,7 @@ class DateReader:
             if number := persian_month_number(name) if year < 1500 else None:
                 return persian_day(year, number, day)
             if name and (number := month_number(name, language)):
-                return gregorian_day(year + 2500 * (year < 100), number, day)
+                return gregorian_day(_full_year(year, is_thai="ก" <= name[0] <= "ๆ"), number, day)
         return None
 
     def _numeric(self, year: int, month: int, day: int) -> date | None:
@@ -143,7 +149,7 @@ class DateReader:
                 return None  # a version number
             if language in ("ko", "ja", "zh"):
                 return gregorian_day(2000 + first, second, year)
-            year += 2500 if language == "th" and year > 45 else 2000 if year < 70 else 1900
+            year = _full_year(year, is_thai=language == "th")
         if first > 12 or second > 12 or first == second:
             day_first: bool | None = first > 12
         else:
@@ -191,6 +197,12 @@ class DateReader:
     @cached_property
     def _domain(self) -> str:
         return host_of(self._page.url or self._page.metadata.own_url).rpartition(".")[2]
+
+
+def _full_year(year: int, *, is_thai: bool) -> int:
+    if year >= 100:
+        return year
+    return year + (2500 if is_thai and year > 45 else 2000 if year < 70 else 1900)
 
 
 def combine(day: date, clock: time) -> datetime:

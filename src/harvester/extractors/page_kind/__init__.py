@@ -18,6 +18,7 @@ from harvester.tree.tags import CODES
 # Sizes are in bytes of UTF-8, which say about as much in any script.
 _NOTICE = 1500
 _SENTENCE = 40
+_NOT_FOUND = re.compile(r"\b404\b|[Nn]ot [Ff]ound")
 _CHALLENGE_SCRIPT = re.compile(
     r"captcha-delivery\.|_cf_chl_opt|_Incapsula_Resource|px-captcha|awsWafCookie|sgcaptcha"
 )
@@ -26,9 +27,10 @@ _CHALLENGE_SCRIPT = re.compile(
 def extract_page_kind(page: Page, title: str | None, body: Body) -> Found[PageKind]:
     texts = [one.text[:_NOTICE] for one in islice(body.paragraphs(), 60) if one.text != title]
     size = sum(len(text.encode()) for text in texts)
-    if size < 2 * _NOTICE and (kind := _obstacle(page, title, texts, size)):
+    is_suspect = size < 2 * _NOTICE or _NOT_FOUND.search(page.metadata.document_title, 0, 200)
+    if is_suspect and (kind := _obstacle(page, title, texts, size)):
         return Found(kind, REASONS[kind])
-    if len(page.tree) and is_index(page, title, body):
+    if len(page.tree) and is_index(page, title):
         return Found(PageKind.INDEX, "lists other pages more than it tells a story")
     if texts:
         return Found(PageKind.ARTICLE, "has a text of its own")
@@ -41,14 +43,8 @@ def _obstacle(page: Page, title: str | None, texts: list[str], size: int) -> Pag
     """Judge a short page. A story may quote an obstacle's words, but has others besides."""
     metadata = page.metadata
     is_dated = "datePublished" in metadata.linked.story or "article:published_time" in metadata.meta
-    if not (is_dated and size > 200):
-        document_title = metadata.document_title[:200]
-        parts = SEPARATOR.split(document_title)[::2]
-        is_brief = len(title or "") < 30 or not texts
-        for text in dict.fromkeys([title or "", *(parts if is_brief else ())]):
-            if (kind := kind_titled(text)) and (size < 600 or kind_saying(" ".join(texts))):
-                said = kind_saying(" ".join(texts)) if kind is PageKind.ERROR_PAGE else None
-                return said if said is PageKind.BOT_CHECK else kind
+    if not (is_dated and size > 200) and (kind := _by_title(page, title or "", texts, size)):
+        return kind
     if size > _NOTICE:
         return None
     verdicts = [(kind_saying(text), len(text.encode())) for text in texts[:12]]
@@ -57,8 +53,30 @@ def _obstacle(page: Page, title: str | None, texts: list[str], size: int) -> Pag
     titled = kind_saying(title) if title and len(title) < 70 else None
     if titled and not is_dated and (other < 200 or (titled in kinds and other < 400)):
         return titled
-    if kinds and other <= (0 if is_dated else sum(length for kind, length in verdicts if kind)):
-        return kinds[0]
+    if not kinds or other > (0 if is_dated else sum(length for kind, length in verdicts if kind)):
+        return None
+    has_headline = (
+        len((title or "").encode()) > 25
+        and " " in (title or "")
+        and page.headline(title) is not None
+    )
+    return None if has_headline and len(kinds) == 1 and kinds[0].is_obstacle else kinds[0]
+
+
+def _by_title(page: Page, title: str, texts: list[str], size: int) -> PageKind | None:
+    parts = SEPARATOR.split(page.metadata.document_title[:200])[::2]
+    # An error page may show a teaser as its heading, but a story may have "Error" as its section.
+    names = [title, *(parts if len(title) < 30 or not texts else parts[:1] * (title not in parts))]
+    for name in dict.fromkeys(names):
+        if kind := kind_titled(name):
+            said = kind_saying(" ".join(texts)[:_NOTICE])
+            if (
+                said
+                or size < 300
+                or (_NOT_FOUND.search(name) and size < 2 * _NOTICE)
+                or kind_saying(name)
+            ):
+                return said if said is PageKind.BOT_CHECK else kind
     return None
 
 

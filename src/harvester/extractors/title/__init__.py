@@ -1,0 +1,157 @@
+"""The title: the heading that the page's stated titles vouch for, or else a stated title."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from harvester.extractors.protocols import Found
+from harvester.extractors.title.stated import LONGEST, StatedTitles, is_section, size, without_site
+from harvester.metadata.site import SEPARATOR
+from harvester.metadata.values import plain
+from harvester.page import Page
+from harvester.tree import DensityTree, Role
+from harvester.tree.tags import BOLD, CODES
+
+_ELSEWHERE = (
+    Role.NAV | Role.SIDEBAR | Role.FOOTER | Role.RELATED | Role.POPUP | Role.CONSENT | Role.COMMENT
+    | Role.ASIDE | Role.PROMO
+)  # fmt: skip
+_KICKER = re.compile(
+    r"kicker|overline|dachzeile|eyebrow|topline|subtitle|label|badge|pretitle|surtitre|antetitulo"
+)
+_GOOD_ENOUGH, _BEYOND_DOUBT = 2.0, 6.2
+
+
+def extract_title(page: Page) -> Found[str | None]:
+    site = page.metadata.site(page.url)
+    stated = StatedTitles(page, site)
+    tree = page.tree
+    best, best_score, best_support = "", 0.0, 0.0
+    for node, text, prior in _candidates(tree, stated):
+        text, support = _headline_in(tree, node, text, stated)
+        score = prior + 4 * support
+        if score + 1.5 <= best_score:
+            continue
+        score += _setting(tree, node) - 1.5 * (size(text) < 12)
+        score -= 6 * (text in site or is_section(text))
+        if score > best_score:
+            best, best_score, best_support = text, score, support
+        if best_score > _BEYOND_DOUBT:
+            break
+    if best_score < _GOOD_ENOUGH and (above := _line_above_text(tree, stated)):
+        return Found(above, "emphasised line above the text")
+    if best_score >= _GOOD_ENOUGH or (best and not stated.titles):
+        agrees = best_support > 0.5
+        if best not in stated.titles:
+            best = "".join(without_site(SEPARATOR.split(best), site)).strip() or best
+        return Found(best, "heading that matches a stated title" if agrees else "main heading")
+    if stated.titles:
+        return Found(*next(iter(stated.titles.items())))
+    if len(tree) < 40 and (embedded := page.metadata.embedded_article):
+        return Found(embedded.title, "application data")
+    return Found(page.metadata.document_title[:LONGEST] or None, "<title> or nothing")
+
+
+def _candidates(tree: DensityTree, stated: StatedTitles) -> Iterator[tuple[int, str, float]]:
+    """Yield nodes that may be the headline, each with its text and what its markup is worth."""
+    sized = (tree.ink > 1) & (tree.ink < LONGEST)
+    is_h1 = tree.tag == CODES["h1"]
+    h1s = (is_h1 & (tree.ink > 1)).nonzero()[0][:12].tolist()
+    for rank, node in enumerate(h1s):
+        if sized[node]:
+            yield node, tree.node_text(node), 2.5 - 0.3 * min(rank, 3)
+        elif len(text := tree.texts[tree.first[node]]) < LONGEST:  # left unclosed
+            yield node, " ".join(text.split()), 2
+    for text in sorted(stated.spellings.intersection(tree.texts)):
+        block = -1
+        for _ in range(min(tree.texts.count(text), 3)):
+            block = tree.texts.index(text, block + 1)
+            yield int(tree.inner[block]), text, 0.7 if tree.roles[block] & Role.HEADING else -0.3
+    is_h2 = tree.tag == CODES["h2"]
+    is_titled = tree.own_roles & Role.TITLE != 0
+    others = (is_h2 | is_titled | (tree.tag == CODES["h3"])) & sized & ~is_h1
+    others &= (tree.stop - tree.first == 1) & (tree.ink > 8)
+    for node in others.nonzero()[0][:30].tolist():
+        prior = 0.4 * bool(is_h2[node]) + 0.4 * bool(is_titled[node]) - 0.6
+        yield node, tree.node_text(node), prior
+
+
+def _line_above_text(tree: DensityTree, stated: StatedTitles) -> str | None:
+    """Return the headline of a page whose stated titles, if any, are only the site's."""
+    is_prose = (tree.block_ink > 80) & (tree.link_share < 0.3)
+    is_prose &= tree.roles & (_ELSEWHERE | Role.HIDDEN | Role.HEADING) == 0
+    prose = is_prose.nonzero()[0][:6].tolist()
+    if not prose or stated.is_about(" ".join(tree.texts[block][:1000] for block in prose)):
+        return None
+    is_brief = all(size(title) < 30 for title in stated.titles)
+    for block in reversed(range(max(prose[0] - 5, 0), prose[0])):
+        text, roles = " ".join(tree.texts[block].split()), tree.roles[block]
+        is_emphasised = roles & (Role.HEADING | Role.TITLE) or (
+            BOLD[tree.tag[tree.inner[block]]] and not roles & (Role.DATE | Role.BYLINE)
+        )
+        if is_emphasised and is_brief and 20 < size(text) < LONGEST and not roles & _ELSEWHERE:
+            return text
+    return None
+
+
+def _setting(tree: DensityTree, node: int) -> float:
+    """Score where a node stands: above prose is good, and in a menu or a teaser is bad."""
+    block = min(int(tree.first[node]), len(tree) - 1)
+    roles = int(tree.roles[block])
+    prose = sum(size - 60 for size in map(len, tree.texts[block + 1 : block + 16]) if size > 60)
+    return (
+        min(prose / 300, 1.0)
+        + 0.5 * bool(roles & (Role.ARTICLE | Role.STORY | Role.MAIN))
+        - 1.5 * bool(roles & _ELSEWHERE)
+        - 2.5 * bool(roles & Role.NAV and not roles & (Role.ARTICLE | Role.TITLE))  # a breadcrumb
+        - 1.0 * bool(roles & Role.HIDDEN)
+        - (2.5 if _links_home(tree, node) else 0.5) * float(tree.link_share[block])
+    )
+
+
+def _links_home(tree: DensityTree, node: int) -> bool:
+    for element in tree.elements[max(node - 1, 0) : min(tree.end[node], node + 4)]:
+        if element.tag == "a" and (href := element.get("href")):
+            path = href.partition("//")[2].partition("/")[2] if "//" in href else href
+            return len(path.strip("/.")) < 3 or path.lstrip("/").startswith("index.")
+    return False
+
+
+def _headline_in(
+    tree: DensityTree, node: int, text: str, stated: StatedTitles
+) -> tuple[str, float]:
+    """Return a heading less its kicker, badge or permalink, and how well that is supported."""
+    support = stated.support(text)
+    if tree.end[node] - node == 1 or tree.ink[node] >= LONGEST:
+        return text, support
+    pieces = tree.pieces[tree.opens[node] : tree.closes[node]]
+    parts = [part for piece in pieces if not piece.isspace() and (part := plain(piece))]
+    if not 1 < len(parts) < 8:
+        return text, support
+    if len(parts[-1]) == 1 and parts[-1] in "#¶§":
+        return text[:-1].rstrip(), support
+    if _starts_with_kicker(tree, node, parts, support):
+        rest = text.removeprefix(parts[0]).lstrip(" :-–—|")
+        return rest, max(support, stated.support(rest), stated.support(" ".join(parts)))
+    if (spaced_support := stated.support(spaced := " ".join(parts))) > support:
+        text, support = spaced, spaced_support  # styles put the parts on lines of their own
+    if support < 0.95:
+        for part in (" ".join(parts[1:]), " ".join(parts[:-1]), max(parts, key=len)):
+            if stated.support(part) >= 0.95 and len(part) > len(text) / 4:
+                return part, 0.95
+    return text, support
+
+
+def _starts_with_kicker(tree: DensityTree, node: int, parts: list[str], support: float) -> bool:
+    """Whether the heading opens with a short topic line in an element of its own."""
+    if len(parts[0]) > sum(map(len, parts[1:])):
+        return False
+    inside = tree.elements[node + 1 : min(tree.end[node], node + 8)]
+    holders = {plain(element.text): element for element in inside}
+    if (first := holders.get(parts[0])) is None:
+        return False
+    if first.tag == "small" or _KICKER.search(" ".join(first.values())[:300]):
+        return True
+    stands_apart = len(parts) == 2 and parts[1] in holders and parts[1][0].isupper()
+    return stands_apart and support < 0.95 and len(parts[1].split()) > 3

@@ -1,0 +1,130 @@
+"""The titles that a page states in its metadata, less the site's name and sections."""
+
+from __future__ import annotations
+
+import re
+
+from harvester.metadata.site import SEPARATOR, SiteNames
+from harvester.metadata.values import plain
+from harvester.page import Page
+
+LONGEST = 300
+_WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\W_\u0e00-\u0e7f\u3040-\u9fff]+")
+# What newsrooms and regulators call the section, and often every page in it.
+_SECTIONS = frozenset(
+    """home|news|latest news|newsroom|news room|blog|article|articles|press|press release
+    |press releases|news release|news releases|media release|media releases|media centre
+    |media center|announcement|announcements|news details|news detail|untitled|untitled document
+    |startseite|aktuelles|nachrichten|presse|pressemitteilung|pressemitteilungen|medienmitteilung
+    |actualités|communiqué de presse|communiqués de presse|noticias|notícias|nota de prensa
+    |comunicati stampa|comunicato stampa|nieuws|persbericht|nyheter|pressmeddelande|aktualności
+    |komunikaty|haberler
+    |новости|новини|пресс-релиз|пресс-релизы|νέα|δελτίο τύπου|δελτία τύπου|ανακοινώσεις|الأخبار
+    |اخبار|ข่าว|新闻|新聞|新闻中心|新闻发布|公告|ニュース|お知らせ|報道発表|報道発表資料|プレスリリース
+    |뉴스|보도자료|공지사항|기사본문""".replace("\n    ", "").split("|")
+)
+
+
+class StatedTitles:
+    """The titles in the page's metadata, less the site's name, the most trusted first."""
+
+    def __init__(self, page: Page, site: SiteNames) -> None:
+        metadata = page.metadata
+        sources = {
+            "og:title": metadata.first("og:title"),
+            "JSON-LD headline": plain(metadata.linked.story.get("headline")),
+            "meta tag": metadata.first("twitter:title", "citation_title", "dc.title", "title"),
+            "<title>": metadata.document_title,
+        }
+        self.titles: dict[str, str] = {}
+        self.spellings: set[str] = set()
+        self._parts: set[frozenset[str]] = set()
+        self._wholes: set[frozenset[str]] = set()
+        seen = {""}
+        for source, text in sources.items():
+            if text in seen:
+                continue
+            seen.add(text)
+            pieces = without_site(SEPARATOR.split(text[:LONGEST]), site)
+            if not (whole := "".join(pieces).strip()):
+                continue
+            self.titles.setdefault(_headline_part(pieces, source == "<title>"), source)
+            if whole not in self.spellings:
+                self.spellings.add(whole)
+                self._wholes.add(_words(whole))
+                if len(pieces) > 1:
+                    longest = max(map(size, pieces))
+                    parts = [part for part in pieces[::2] if size(part) > 0.6 * longest]
+                    self.spellings.update(parts)
+                    self._parts.update(map(_words, parts))
+        self.spellings.update(self.titles)
+
+    def is_about(self, text: str) -> bool:
+        """Whether most words of some title are in `text`, which a site's name or slogan is not."""
+        words = _words(text)
+        return any(2 * len(title & words) > len(title) for title in self._wholes)
+
+    def support(self, text: str) -> float:
+        """Return how well `text` agrees with a stated title, from 0 to 1."""
+        if text in self.titles:
+            return 1.0
+        words = _words(text)
+        if words in self._wholes:
+            return 1.0
+        if words in self._parts:
+            return 0.95
+        likeness = (
+            2 * len(words & other) / (len(words) + len(other) or 1)
+            for other in self._wholes | self._parts
+        )
+        return 0.9 * max(likeness, default=0)
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(_WORD.findall(text.casefold()))
+
+
+def size(text: str) -> int:
+    """Count bytes, so that a Chinese character weighs as much as a short word."""
+    return len(text.encode())
+
+
+def without_site(pieces: list[str], site: SiteNames) -> list[str]:
+    """Cut at the site's name, keeping the longer side. `pieces` alternate text and separator."""
+    if len(pieces) == 1:
+        return [] if pieces[0] in site or is_section(pieces[0]) else pieces
+    for index in range(len(pieces) - 1, -1, -2):
+        if site.resemble(pieces[index]):
+            before, after = pieces[: max(index - 1, 0)], pieces[index + 2 :]
+            # What follows the name in the middle of a title is the site's slogan.
+            is_before = sum(map(size, before)) > min(sum(map(size, after)), 20)
+            kept = before if is_before else after
+            return without_site(kept, site)
+    return pieces
+
+
+def _headline_part(pieces: list[str], is_document_title: bool) -> str:
+    """Drop the sections, and the undeclared site name, that are chained to a headline."""
+    groups = [[pieces[0]]]
+    for separator, text in zip(pieces[1::2], pieces[2::2], strict=True):
+        if separator.strip() in "-–—/":
+            groups[-1] += [separator, text]
+        else:
+            groups.append([text])
+    sizes = [sum(map(size, group)) for group in groups]
+    group = groups[0] if sizes[0] > 0.6 * max(sizes) else groups[sizes.index(max(sizes))]
+    if is_document_title and len(groups) == 1:
+        while len(group) > 1 and _is_label(group[-1]) and size(group[-1]) < size(group[0]):
+            group = group[:-2]
+        if len(group) > 1 and _is_label(group[0]) and 3 * size(group[0]) < size(group[2]):
+            group = group[2:]
+    return "".join(group).strip()
+
+
+def _is_label(text: str) -> bool:
+    words = text.split()
+    return len(words) <= 4 and not text[:1].islower() and not text.endswith(("?", "!"))
+
+
+def is_section(text: str) -> bool:
+    return text.lower() in _SECTIONS

@@ -1,0 +1,136 @@
+import pytest
+
+import harvester
+from harvester.kinds import PageKind
+from tests.fields.pages import STORY, linked, read
+
+
+def notice(title, text, scripts=""):
+    page = f"<html><head><title>{title}</title></head><body><h1>{title}</h1><p>{text}</p>{scripts}"
+    return harvester.extract(page, url="https://example.com/news/story")
+
+
+@pytest.mark.parametrize(
+    ("title", "text"),
+    [
+        ("Just a moment...", "Enable JavaScript and cookies to continue"),
+        ("example.com", "Verifying you are human. This may take a few seconds."),
+        ("Attention Required! | Shield", "Sorry, you have been blocked from this website."),
+        ("Access denied", "Press &amp; Hold to confirm you are a human (and not a bot)."),
+        (
+            "Sicherheitsprüfung",
+            "Bitte bestätigen Sie, dass Sie kein Roboter sind, um fortzufahren.",
+        ),
+        ("Ой!", "Подтвердите, что вы не робот, чтобы продолжить работу с сайтом."),
+        ("安全验证", "请完成下方验证后继续操作"),
+        ("確認", "続行するには、人間であることを確認してください。"),
+        ("تحقق", "يرجى التحقق من أنك إنسان للمتابعة إلى الموقع"),
+    ],
+)
+def test_a_bot_check(title, text):
+    assert notice(title, text).page_kind is PageKind.BOT_CHECK
+
+
+@pytest.mark.parametrize(
+    ("title", "text"),
+    [
+        ("404 Not Found", "nginx"),
+        ("403 Forbidden", "You don't have permission to access this resource."),
+        ("502 Bad Gateway", "The server returned an invalid response."),
+        (
+            "Page not found | Ledger",
+            "Try the search box, or go back to the home page and start again.",
+        ),
+        ("Oops!", "The page you are looking for may have been moved or deleted."),
+        ("Seite nicht gefunden", "Bitte prüfen Sie die Adresse oder nutzen Sie unsere Suche."),
+        ("Błąd 404", "Nie znaleziono strony o podanym adresie."),
+        ("Η σελίδα δεν βρέθηκε", "Επιστρέψτε στην αρχική σελίδα."),
+        ("한빛경제", "요청하신 페이지를 찾을 수 없습니다."),
+        ("ขออภัย", "ไม่พบหน้าที่คุณต้องการ"),
+    ],
+)
+def test_an_error_page(title, text):
+    assert notice(title, text).page_kind is PageKind.ERROR_PAGE
+
+
+@pytest.mark.parametrize(
+    ("title", "text"),
+    [
+        ("Before you continue", "We use cookies and data to deliver and maintain our services."),
+        ("Ledger", "We and our partners store and/or access information on a device. Accept all."),
+        ("Willkommen", "Wir und unsere Partner verwenden Cookies, um Werbung anzuzeigen."),
+        ("Välkommen", "Vi använder kakor för att webbplatsen ska fungera på ett bra sätt."),
+    ],
+)
+def test_a_consent_wall(title, text):
+    assert notice(title, text).page_kind is PageKind.CONSENT_WALL
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["", "Loading…", "<noscript>You need to enable JavaScript to run this app.</noscript>"],
+)
+def test_a_script_shell(body):
+    page = f'<title>Ledger</title><div id="root">{body}</div><script src="/app.js"></script>'
+    assert harvester.extract(page).page_kind is PageKind.SCRIPT_SHELL
+
+
+@pytest.mark.parametrize(
+    "teaser",
+    [
+        "",
+        "<p>The firm said on Tuesday that it expected a hard season, and that it would cut "
+        "two routes.</p>",
+    ],
+)
+def test_an_index(teaser):
+    cards = "".join(
+        f'<article><h2><a href="/news/{n}">Ferry operator {n} warns of a hard winter</a></h2>'
+        f"{teaser}</article>"
+        for n in range(12)
+    )
+    page = f"<title>Markets | Ledger</title><main><h1>Markets</h1>{cards}</main>"
+    assert harvester.extract(page, url="https://example.com/markets/").page_kind is PageKind.INDEX
+
+
+@pytest.mark.parametrize(
+    ("title", "story"),
+    [
+        ("Just a moment", STORY),
+        (
+            "Are you a robot? Why captchas keep getting harder",
+            f"<p>Sites ask us to verify you are human all day.</p>{STORY}",
+        ),
+        (
+            "404: the story of page not found",
+            f"<p>The words page not found first appeared in 1992.</p>{STORY}",
+        ),
+        (
+            "Regulator fines site over cookies",
+            "<p>The regulator said on Monday that the website uses cookies without asking, "
+            "and fined it two million euros.</p>",
+        ),
+        (
+            "Fraudsters use fake captchas",
+            "<p>Police warn that pages which ask to verify you are human are being used to "
+            "install malware.</p>",
+        ),
+        (
+            "Trading halted",
+            "<p>Trading in Kestrel Marine shares is suspended until further notice.</p>",
+        ),
+        (
+            "Bank settles probe",
+            "<p>Northgale Bank agreed on Tuesday to pay a fine to settle a long "
+            "inquiry…</p><div class='paywall'>Subscribe to continue reading.</div>",
+        ),
+    ],
+)
+def test_a_short_story_or_one_about_obstacles_is_an_article(title, story):
+    article = read(title=f"{title} | Harbour Ledger", heading=f"<h1>{title}</h1>", story=story)
+    assert article.is_article, article.evidence["is_article"]
+
+
+def test_a_story_with_a_cookie_banner_and_a_captcha_is_an_article():
+    outside = '<div class="cookie">We use cookies.</div><form>Verify you are human</form>'
+    assert read(outside=outside, head=linked(datePublished="2024-06-04")).is_article
