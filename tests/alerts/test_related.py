@@ -12,6 +12,7 @@ from harvester.cli import main
 from harvester.crawler import Config, Record
 from harvester.crawler.store import articles
 from harvester.crawler.store.database import open_store
+from tests.localsite import LocalSite
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 _ids = itertools.count()
@@ -101,6 +102,10 @@ KEYWORDS = {
     "半导体": (["中国半导体产业"], ["半，导体"]),
     "メタ": (["米メタは"], ["メタル"]),
     "отмывание денег": (["в отмывании денег"], ["отмывание"]),
+    "центральный банк россии": (
+        ["Центральный банк России", "центрального банка России", "центральному банку России"],
+        ["центральным банкам Европы"],
+    ),
     "نفط": (["والنفط"], ["نفطي"]),
     '100% "OR" x_y*': (["100%:“or” x-y"], ["100 xay"]),
 }
@@ -134,3 +139,18 @@ def test_the_command_names_what_is_missing(tmp_path, capsys):
     assert main(["related", str(archive.path), "oil"]) == 2
     errors = capsys.readouterr().err
     assert "needs a letter" in errors and "no `watchlist`" in errors
+
+
+def test_polling_tags_and_indexes_each_article(tmp_path, capsys):
+    archive = Archive(tmp_path)
+    with LocalSite() as site:
+        item = {"id": "1", "url": site.url("/story"), "title": "Niche finds lithium"}
+        feed = {"version": "https://jsonfeed.org/version/1.1", "items": [item]}
+        site.add("/feed", json.dumps(feed))
+        sites = f"[{{url: '{site.url('/feed')}', fetch: nothing}}]"
+        archive.path.write_text(f"{{watchlist: companies.csv, delay: 0s, sites: {sites}}}")
+        assert main(["poll", str(archive.path), "--once"]) == 0
+    assert json.loads(capsys.readouterr().out)["companies"] == ["Niche"]
+    with closing(Catalogue(Config.load(archive.path))) as catalogue:
+        catalogue.interrupted.set()  # so that it cannot catch up by itself
+        assert catalogue.related("lithium").matching == 1

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import threading
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import sqlalchemy as sa
@@ -54,7 +55,8 @@ class Catalogue:
         subjects = look_up_once(keyword, self._companies)
         with transaction(self._engine) as connection:
             rows = connection.execute(sa.select(mentions.c.article, mentions.c.companies))
-            names: dict[int, str] = dict(rows.all())
+            # In parts: a list of all the rows would keep the garbage collector busy.
+            names: dict[int, str] = dict(chain.from_iterable(rows.partitions(_BATCH)))
             if subjects:
                 lines = [f"\n{subject}\n" for subject in subjects]
                 matching = {seq for line in lines for seq in names if line in f"\n{names[seq]}\n"}

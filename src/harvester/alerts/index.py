@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from harvester.alerts.catalogue import Catalogue
 from harvester.alerts.related import Ranking
 from harvester.crawler import Config, Output, Record
+from harvester.errors import HarvesterError
 
 
 class Indexer(Output):
@@ -26,6 +27,8 @@ class Indexer(Output):
 
     async def related(self, keyword: str, limit: int) -> Ranking:
         """Do as `Catalogue.related`, without blocking the event loop."""
+        if self._catalogue.interrupted.is_set():
+            raise HarvesterError("the poller has stopped")
         ranking = self._thread.submit(self._catalogue.related, keyword, limit)
         return await asyncio.wrap_future(ranking)
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
-from itertools import islice, product
 
 import sqlalchemy as sa
 
@@ -16,7 +15,8 @@ from harvester.crawler.store.tables import articles
 
 # A character of a script without spaces, a word, or a break between phrases.
 _TOKEN = re.compile(f"[{UNSPACED}]|[^ ]+|  +")
-_MOST_PHRASES = 2000
+_FEW = 8
+_WITH_PHRASE = sa.text("SELECT group_concat(rowid) FROM alert_words WHERE words MATCH :phrase")
 _TOKENS_BETWEEN = sa.text("SELECT term FROM alert_vocabulary WHERE term >= :low AND term < :high")
 
 
@@ -37,14 +37,19 @@ def articles_with(connection: sa.Connection, keyword: Keyword) -> set[int]:
 def _look_up(connection: sa.Connection, keyword: Keyword) -> set[int]:
     """Ask the index for each form of the keyword that some article has."""
     *leading, last = _pieces(keyword.spelling, keyword.folded)
-    forms = [_forms(connection, piece, keyword, inflected=keyword.declines) for piece in leading]
-    forms.append(_forms(connection, last, keyword, inflected=True))
-    query = sa.select(sa.func.group_concat(words.c.rowid))
-    found: set[int] = set()
-    for phrase in islice(product(*forms), _MOST_PHRASES):
-        numbers = connection.scalar(query.where(words.c.words.match(f'"{" ".join(phrase)}"')))
-        found.update(map(int, numbers.split(",") if numbers else ()))
-    return found
+    starts = [""]
+    for piece in leading:
+        forms = _forms(connection, piece, keyword, inflected=keyword.declines)
+        starts = [f"{start} {form}" for start in starts for form in forms]
+        if len(starts) > _FEW:  # or the combinations multiply with each word
+            starts = [start for start in starts if _numbers(connection, start)]
+    forms = _forms(connection, last, keyword, inflected=True)
+    return set().union(*(_numbers(connection, f"{s} {form}") for s in starts for form in forms))
+
+
+def _numbers(connection: sa.Connection, tokens: str) -> set[int]:
+    numbers = connection.scalar(_WITH_PHRASE, {"phrase": f'"{tokens}"'})
+    return set(map(int, numbers.split(","))) if numbers else set()
 
 
 def _forms(connection: sa.Connection, piece: str, whole: Keyword, *, inflected: bool) -> list[str]:

@@ -35,7 +35,7 @@ class Client:
 
     def __init__(self, settings: TelegramSettings) -> None:
         token = settings.token.get_secret_value().strip()
-        if not re.fullmatch(r"[\w:-]+", token, re.ASCII):
+        if not re.fullmatch(r"[\w:-]*[\w-]", token, re.ASCII):
             raise InputError("`telegram.token` is not a bot token: copy it from BotFather again")
         self._url = f"{settings.api_url.rstrip('/')}/bot{token}/"
         # The part after the colon is the secret, and is the same in a percent-encoded URL.

@@ -52,6 +52,8 @@ class Sender:
         self._woken: dict[int, asyncio.Event] = {}
         self._slots = asyncio.Semaphore(PER_SECOND)
         self._in_flight: set[asyncio.Task[None]] = set()
+        # A run that has just ended may have sent something within the last second.
+        self._opens_at = asyncio.get_running_loop().time() + 1
 
     def wake(self, chats: Iterable[int]) -> None:
         """Note that these chats have something in their queues."""
@@ -73,6 +75,7 @@ class Sender:
         woken, clock = self._woken[chat], asyncio.get_running_loop().time
         answered: deque[float] = deque(maxlen=PER_MINUTE_IN_GROUP)
         failures = 0
+        await asyncio.sleep(self._opens_at - clock())
         while True:
             woken.clear()
             if not await persistently(self._store, outbox.first, chat):
