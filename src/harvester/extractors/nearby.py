@@ -75,8 +75,8 @@ class Nearby:
         elif roles & _DOUBTFUL and not (roles & Role.BYLINE and 0 < offset < 6):
             score -= 0.3
         elif roles & Role.FOOTER and not roles & (Role.BYLINE | Role.META):
-            in_story = self.tree.roles[block] & (Role.ARTICLE | Role.STORY | Role.MAIN)
-            score -= 0.1 if in_story else 0.7
+            around = self.tree.own_roles[self.tree.lineage(int(self.tree.owner[block]))[2:]]
+            score -= 0.1 if (around & (Role.ARTICLE | Role.STORY | Role.MAIN)).any() else 0.7
         return score - 0.7 * self._is_in_teaser(block)
 
     def _story_start(self) -> int:

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from itertools import islice
 
 from harvester.blocks import Body
 from harvester.extractors.protocols import Found
-from harvester.metadata.site import SEPARATOR
+from harvester.metadata.site import SEPARATOR, title_ending
 from harvester.metadata.values import plain
 from harvester.page import Page
 from harvester.tree import Role
 from harvester.tree.text import letters
 
 _SHORTEST, _ENOUGH, _LONGEST = 25, 120, 500
+_META_TAGS = ("dc.description", "twitter:description", "description", "og:description")
+_CUT_SHORT = ("...", "…", "…]", "...]")
 _STEM = re.compile(
     r"[\u3040-\u9fff\uac00-\ud7a3]{2}|[\u0e00-\u0e7f]{4}|(?<!\w)[^\W\d]{5}|(?<!\w)[\u0590-\u06ff]{4}"
 )
@@ -35,9 +36,8 @@ _NOT_A_STANDFIRST = (
 def extract_summary(page: Page, title: str | None, body: Body) -> Found[str | None]:
     paragraphs = [paragraph.text for paragraph in islice(body.paragraphs(), 40)]
     story = " ".join([title or "", *(text[:1000] for text in paragraphs)]).lower()
-    for source, text in _descriptions(page):
-        if _says_something(text, title, page) and _is_about(text, story, page, bool(paragraphs)):
-            return Found(text, source)
+    if description := _best_description(page, title, story):
+        return description
     if (standfirst := _standfirst(page, title)) and _says_something(standfirst, title, page):
         return Found(standfirst, "standfirst")
     prose = [one.text for one in islice(body.paragraphs(), 12) if one.tag == "p"]
@@ -48,11 +48,23 @@ def extract_summary(page: Page, title: str | None, body: Body) -> Found[str | No
     return Found(_first_sentences(lead), "lead sentences")
 
 
-def _descriptions(page: Page) -> Iterator[tuple[str, str]]:
+def _best_description(page: Page, title: str | None, story: str) -> Found[str | None] | None:
     metadata = page.metadata
-    for name in ("og:description", "description", "twitter:description", "dc.description"):
-        yield f"meta tag {name}", metadata.first(name)
-    yield "JSON-LD description", plain(metadata.linked.story.get("description"))
+    sources = {plain(metadata.linked.story.get("description")): "JSON-LD description"}
+    sources |= {metadata.first(name): f"meta tag {name}" for name in _META_TAGS}
+    relevance = {
+        text: _relevance(text, story, page)
+        for text in sources
+        if _says_something(text, title, page)
+    }
+    # A long text holds more words by chance, and a slogan is made of common ones.
+    needed = max([0.1 + min(len(story), 4000) / 25_000, *(one - 0.3 for one in relevance.values())])
+    fitting = [text for text in relevance if relevance[text] >= needed]
+    if not fitting:
+        return None
+    # Where they differ, the long one or the one cut short was made by a plugin from the text.
+    best = min(fitting, key=lambda text: (text.endswith(_CUT_SHORT), len(text) < 60, len(text)))
+    return Found(best, sources[best])
 
 
 def _says_something(text: str, title: str | None, page: Page) -> bool:
@@ -74,27 +86,22 @@ def _says_something(text: str, title: str | None, page: Page) -> bool:
     return True
 
 
-def _is_about(text: str, story: str, page: Page, has_text: bool) -> bool:
-    """Tell a description of this story from the slogan that a site puts on every page."""
+def _relevance(text: str, story: str, page: Page) -> float:
+    """Return the share of a description's words that are in the story; less for a slogan."""
     metadata = page.metadata
     lower = text[:300].lower()
     if lower[:60] in story:
-        return True
+        return 0.8
     if text == plain(metadata.linked.of_type("website").get("description")):
-        return False
-    names = [name.lower() for name in metadata.site_names.values()]
-    names += [part.lower() for part in SEPARATOR.split(metadata.document_title[:300])[2::2][-1:]]
-    names_site = False
-    for name in names:
+        return 0
+    names = [*metadata.site_names.values(), *title_ending(metadata.document_title)]
+    penalty = 0.0
+    for name in map(str.lower, names):
         if name in lower and name not in story[:100]:
-            lower, names_site = lower.replace(name, " "), True
-    stems = set(_STEM.findall(lower))
-    if not stems or not has_text:
-        return not names_site
-    shared = sum(stem in story for stem in stems) / len(stems)
-    # A long text holds more words by chance, and a slogan is made of common ones.
-    needed = 0.1 + min(len(story), 4000) / 25_000
-    return shared >= needed + 0.3 * names_site
+            lower, penalty = lower.replace(name, " "), 0.3
+    if not (stems := set(_STEM.findall(lower))):
+        return 0.3 - penalty
+    return min(sum(stem in story for stem in stems) / len(stems), 0.8) - penalty
 
 
 def _standfirst(page: Page, title: str | None) -> str | None:

@@ -77,7 +77,7 @@ def find_embedded_article(
         published = next((item[key] for key in _DATES if type(item.get(key)) in (str, int)), "")
         names = map(_label, listed(item.get("authors") or item.get("author")))
         article = EmbeddedArticle(
-            title, plain(str(published)), well_formed(content), tuple(filter(None, names))
+            title, plain(published, numbers=True), well_formed(content), tuple(filter(None, names))
         )
         key = letters(title)
         is_named = key in title_letters and len(key) > min(len(title_letters) / 8, 15)

@@ -21,6 +21,11 @@ def host_of(url: str | None) -> str:
     return host[1].lower().removeprefix("www.") if host else ""
 
 
+def title_ending(document_title: str) -> list[str]:
+    """Return the last part, if there are several, which is usually the site's name."""
+    return [part for part in SEPARATOR.split(document_title[-100:])[2:][-1:] if part]
+
+
 class SiteNames:
     """The spellings of a site's name: those it declares, and its host."""
 

@@ -12,14 +12,14 @@ _LONGEST = 5000
 _MARKUP = re.compile(r"</?(?:(p|br|div|li|h\d)|a|b|i|em|strong|span|img|sup|sub|ul)\b[^<>]*>", re.I)
 
 
-def plain(value: object) -> str:
+def plain(value: object, *, numbers: bool = False) -> str:
     """Return a string on one line, less the entities and tags that templates leave in it."""
     if isinstance(value, list) and value:
         value = value[0]
     if isinstance(value, dict):
         value = value.get("@value")
     if not isinstance(value, str):
-        return ""
+        return str(value) if numbers and type(value) is int else ""
     text = value[:_LONGEST]
     if "&" in text and ";" in text:
         text = unescape(unescape(text))

@@ -10,7 +10,7 @@ from harvester.extractors.authors.bylines import Byline, find_bylines
 from harvester.extractors.authors.names import after_cue, distinct, is_account, split_names
 from harvester.extractors.nearby import Nearby
 from harvester.extractors.protocols import Found
-from harvester.metadata.site import SEPARATOR
+from harvester.metadata.site import title_ending
 from harvester.metadata.values import plain
 from harvester.page import Page
 from harvester.tree.text import letters
@@ -35,7 +35,7 @@ def extract_authors(page: Page, title: str | None, body: Body) -> Found[tuple[st
     lines = [texts[block][:200].casefold() for block in (*near.head, *near.tail)]
     people = publisher = None
     for source, names in _stated(page, body):
-        if all(map(site.resemble, names)) or names[0] in _title_ending(page):
+        if all(map(site.resemble, names)) or names[0] in title_ending(page.metadata.document_title):
             publisher = publisher or Found(names, source)
         elif _is_whole_byline(names, lines):
             return Found(names, f"{source}, also shown")
@@ -53,11 +53,6 @@ def extract_authors(page: Page, title: str | None, body: Body) -> Found[tuple[st
     if byline.names and not (publisher and byline.weight < 1):
         return Found(distinct(byline.names), "byline")
     return publisher or Found((), "no byline, and none in the metadata")
-
-
-def _title_ending(page: Page) -> list[str]:
-    """Return the last part of the document title, which is usually the site's name."""
-    return SEPARATOR.split(page.metadata.document_title[-100:])[2:][-1:]
 
 
 def _is_whole_byline(names: tuple[str, ...], lines: list[str]) -> bool:

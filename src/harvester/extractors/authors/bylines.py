@@ -93,7 +93,11 @@ def _cued_names(near: Nearby, block: int) -> list[str]:
     text = near.tree.texts[block]
     if not text.isascii() and (names := reporters(text)):
         return names
-    if not _MAY_HOLD_A_CUE.search(text) and after_cue(text) is None:
+    if (
+        not _MAY_HOLD_A_CUE.search(text)
+        and after_cue(text.partition(" ")[0]) is None
+        and after_cue(text) is None
+    ):
         return []
     parts = near.parts(block)[:12]
     for index, part in enumerate(parts):
@@ -165,6 +169,9 @@ def _names_in(near: Nearby, node: int) -> list[str]:
 def _bare_names(near: Nearby, block: int) -> list[str]:
     """Return a full name that has no label, but stands beside the date or the person's picture."""
     tree = near.tree
+    person, _, job = tree.texts[block].partition(", ")
+    if job and job.lower().rpartition(" ")[2] in words.REPORTERS and _FULL_NAME.fullmatch(person):
+        return split_names(person)
     parts = (part for piece in near.parts(block)[:8] for part in _BETWEEN_FACTS.split(piece))
     name = next((part for part in parts if part.istitle() and _FULL_NAME.fullmatch(part)), None)
     if name is None or tree.roles[block] & _NOT_A_BYLINE & ~tree.roles[near.anchor]:

@@ -19,7 +19,8 @@ _BETWEEN = re.compile(
 )
 _NOT_IN_A_NAME = re.compile(r"[:：?!©#<>{}=%$]")
 _ACCOUNT = re.compile(
-    r"admin|webmaster|import|^(?:(?:super )?user|root|editor|system|guest|default|staff|cms|no author)\W?\d*$"
+    r"admin|webmaster|import"
+    r"|^(?:(?:super )?user|root|editor|system|guest|default|staff|cms|no author)\W?\d*$"
 )
 _KOREAN_REPORTER = r"(?<!\w)([가-힣]{2,4}) ?(?:선임|전문|수습|객원|인턴)?(?:기자|특파원)(?![가-힣])"
 _CHINESE_REPORTERS = r"[记記]者[ :：/]{0,2}((?:\w{2,3}(?:[ 、]|(?=报道|報導|[／/）)】]|$))){1,4})"
@@ -149,7 +150,7 @@ def _is_name(text: str, is_stated: bool) -> bool:
     tokens, lower = text.split(), _WORD.findall(text.lower())
     if not (lower and 1 < len(text) < 60 and len(tokens) <= 6) or _NOT_IN_A_NAME.search(text):
         return False
-    if not words.NOT_NAMES.isdisjoint(lower):
+    if lower[0] in words.NOT_NAMES or words.NOT_NAMES.intersection(lower) - words.SURNAMES:
         return is_stated and len(tokens) > 1
     if is_stated or len(tokens) == 1:
         return True

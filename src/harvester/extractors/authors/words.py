@@ -22,13 +22,14 @@ LABELS = _set(
     خبرنگار ผู้เขียน लेखक 作者 撰文 筆者 執筆 著者 文 글"""
 )
 AND = _set("and und et och og en i и та και ve dan with & + و")
-JOBS = _set(
-    """editor editors writer writers reporter reporters correspondent correspondents contributor
-    columnist journalist journalistin analyst manager director specialist founder ceo cto cmo
+REPORTERS = _set("editor writer reporter correspondent contributor columnist корреспондент")
+JOBS = REPORTERS | _set(
+    """editors writers reporters correspondents
+    journalist journalistin analyst manager director specialist founder ceo cto cmo
     president officer engineer expert producer consultant strategist professor managing contributing
     associate deputy executive senior chief lead intern marketer coach redakteur redakteurin
     chefredakteur chefredakteurin korrespondent korrespondentin rédacteur rédactrice journaliste
-    periodista корреспондент обозреватель редактор журналист"""
+    periodista обозреватель редактор журналист"""
 )
 DEGREES = _set("phd md ma mb ms msc bsc ba bs rd rn rdn mba mph cpa cfa cfp esq jd dds dvm psyd")
 SUFFIXES = _set("Jr. Jr Sr. Inc. LLC Ltd Ltd.")
@@ -41,7 +42,7 @@ PARTICLES = _set(
 ENDINGS = _set(
     """on am vom le el in im at for für um under unter à from aus avec mit - – — updated published
     posted last illustration Illustration Photo Photos Photography Photographs Foto Fotos Reviewed
-    Edited Editing Updated Published Posted Last Follow"""
+    Pictures Edited Editing Updated Published Posted Last Follow"""
 )
 # The buttons and labels that share a byline's box.
 NOT_NAMES = _set(
@@ -55,6 +56,7 @@ NOT_NAMES = _set(
     illustration publiziert beiträge startseite monday tuesday wednesday thursday friday saturday
     sunday"""
 )
+SURNAMES = _set("read post more sign stand home mail")
 # What capitalised words beside a date are, if not a person.
 NOT_PEOPLE = _set(
     """news press release releases media blog guide guides story stories study report updates

@@ -72,10 +72,11 @@ def _has_publication(candidates: list[Candidate]) -> bool:
 
 
 def _is_settled(stated: list[Candidate]) -> bool:
-    """Whether the metadata agrees on a time in a local offset, to which the text adds nothing."""
+    """Whether the metadata gives both dates and a local offset, so that the text adds nothing."""
     published = [one for one in stated if not one.is_change]
     local = [one for one in published if one.weight > 2 and _offset(one.moment)]
-    return bool(local) and all(_agree(local[0], one) for one in published)
+    has_both = bool(local) and len(published) < len(stated)
+    return has_both and all(_agree(local[0], one) for one in published)
 
 
 def _offset(moment: date) -> timedelta | None:

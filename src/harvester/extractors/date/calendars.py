@@ -5,15 +5,28 @@ from __future__ import annotations
 import re
 from datetime import date, timedelta
 
-_ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911, "民国": 1911}
-_ERA_YEAR = re.compile(rf"({'|'.join(_ERAS)}) ?(\d{{1,3}}|元) ?(?=年)")
+TAIWANESE_OFFSET = 1911
+_ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925} | dict.fromkeys(
+    ("民國", "民国"), TAIWANESE_OFFSET
+)
+_ERA_YEAR = rf"({'|'.join(_ERAS)}) ?(\d{{1,3}}|元) ?(?=年)"
+_NUMERALS = "〇一二三四五六七八九"
 _BUDDHIST_OFFSET = 543
 _PERSIAN_NEW_YEAR_1300 = date(1921, 3, 21)
 
 
-def without_eras(text: str) -> str:
-    """Write Japanese and Taiwanese era years as Gregorian ones."""
-    return _ERA_YEAR.sub(lambda era: str(_ERAS[era[1]] + int(era[2].replace("元", "1"))), text)
+def with_plain_years(text: str) -> str:
+    """Write Japanese and Taiwanese era years as Gregorian ones, and Chinese numerals as digits."""
+    if "年" not in text:
+        return text
+    text = re.sub(f"[{_NUMERALS}○十]{{1,4}}(?=[年月日])", lambda number: _digits(number[0]), text)
+    return re.sub(_ERA_YEAR, lambda era: str(_ERAS[era[1]] + int(era[2].replace("元", "1"))), text)
+
+
+def _digits(numeral: str) -> str:
+    tens, ten, units = numeral.replace("○", "〇").partition("十")
+    numerals = f"{tens or '一'}{units or '〇'}" if ten else tens
+    return numerals.translate(str.maketrans(_NUMERALS, "0123456789"))
 
 
 def gregorian_day(year: int, month: int, day: int) -> date | None:

@@ -20,7 +20,7 @@ from harvester.tree import Role
 from harvester.tree.tags import CODES
 
 _LINKED = (("datePublished", 3.0, False), ("dateCreated", 1.5, False), ("dateModified", 3.0, True))
-_DIGITS = re.compile(r"\d[\d年]")
+_DIGITS = re.compile(r"\d\d|年")
 _IN_ADDRESS = re.compile(
     r"[/_-]((?:19|20)\d\d)(?:/(\d\d?|[a-z]{3})/(\d\d?)(?:/|$)"
     r"|(?:[_-](\d\d)[_-]|[/-]?(\d\d)/?(?=\d\d/)|(\d\d))(\d\d)(?=[/_.-]|$))"
@@ -45,7 +45,7 @@ class Candidate(NamedTuple):
 def stated_dates(page: Page, reader: DateReader) -> Iterator[Candidate]:
     metadata = page.metadata
     statements = [
-        (plain(metadata.linked.get(key)), weight, is_change, f"JSON-LD {key}")
+        (plain(metadata.linked.get(key), numbers=True), weight, is_change, f"JSON-LD {key}")
         for key, weight, is_change in _LINKED
     ]
     for name, values in metadata.meta.items():
@@ -103,6 +103,8 @@ def marked_dates(page: Page, near: Nearby, reader: DateReader) -> Iterator[Candi
         for node in (marked.nonzero()[0][:10] + nodes.start).tolist():
             attributes = dict(tree.elements[node].items())
             value = next((attributes[name] for name in _STAMP_ATTRIBUTES if name in attributes), "")
+            if not value and 1 < tree.stop[node] - tree.first[node] <= 3 and tree.ink[node] < 20:
+                value = tree.node_text(node)  # a calendar leaf: day, month and year in boxes
             if not value or not (moment := reader.stamp(value)):
                 continue
             block = min(int(tree.first[node]), len(tree) - 1)

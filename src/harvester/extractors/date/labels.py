@@ -14,14 +14,14 @@ _WORDS = {
     r"|mis en ligne"
     r"|fecha|geplaatst|opublik|dodano|julkais|yayın|опублик|опублік|δημοσ|αναρτ|نشر|انتشار|פורסם"
     r"|เผยแพร่|प्रकाशित|发布|發布|發佈|发表|發表|公開|掲載|配信|投稿|입력|등록|작성|승인|게시",
-    "modified": r"updat|modifi|edited|revis|reviewed|changed|aktualis|geändert|bearbeitet|änderung"
+    "modified": r"updat|modifi|edited|revis|changed|aktualis|geändert|bearbeitet|änderung"
     r"|\bstand\b|mise? à jour|\bmàj|actuali[zs]|atualiz|aggiorn|bijgewerkt|gewijzigd|aktualiz"
     r"|uppdat"
     r"|oppdat|opdat|päivit|frissít|güncel|diperbarui|cập nhật|обновл|оновл|измен|ενημ[εέ]ρ|تحديث"
     r"|روز ?رسانی|עודכן|อัปเดต|แก้ไข|अपडेट|更新|修改|수정|업데이트",
     "unrelated": r"©|copyright|deadline|expir|until|effective|valid|accessed|retrieved"
     r"|abgerufen|born"
-    r"|joined|since|\bseit\b|\bbis\b|closing|closes|\bdue\b|next |photo|foto|today is|heute ist"
+    r"|joined|reviewed|since|\bseit\b|\bbis\b|closing|closes|\bdue\b|next |photo|foto|today is|heute ist"
     r"|сегодня|今天是|截止|마감",
 }
 

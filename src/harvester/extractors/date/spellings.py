@@ -5,11 +5,16 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator
-from datetime import UTC, date, datetime, time, timezone
+from datetime import UTC, date, datetime, time, timedelta, timezone
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from harvester.extractors.date.calendars import gregorian_day, persian_day, without_eras
+from harvester.extractors.date.calendars import (
+    TAIWANESE_OFFSET,
+    gregorian_day,
+    persian_day,
+    with_plain_years,
+)
 from harvester.extractors.date.clock import find_time
 from harvester.extractors.date.vocabulary import month_number, persian_month_number
 from harvester.metadata.site import host_of
@@ -22,6 +27,7 @@ _FILLERS = frozenset(
 )  # fmt: skip
 _MONTH_FIRST_REGIONS = ("us", "ph")
 _WORLDWIDE_DOMAINS = ("io", "co", "ai", "tv", "me", "fm", "ly", "cc", "ca", "gg", "so", "to")
+_UNIX_DATE = re.compile(r"([a-z] \d\d?) (\d\d:\d\d:\d\d(?: [A-Z]{3,4})?) (\d{4})")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u202a\u202b\u202c\u061c"))
 
 
@@ -39,13 +45,13 @@ def _patterns() -> re.Pattern[str]:
     """Each form starts at its first number; a month's name before that is looked up later."""
     return re.compile(
         r"(?<!\d)(?=\d)(?:"
-        r"(?P<y1>\d{4}) ?[-./年년] ?(?P<m1>\d\d?) ?[-./月월] ?(?P<d1>\d\d?)"
+        r"(?P<y1>\d{4}|1[0-4]\d) ?[-./年년] ?(?P<m1>\d\d?) ?[-./月월] ?(?P<d1>\d\d?)"
         r"(?!\d(?!\d:))(?: ?[日일])?"
         r"|(?<![:/])(?P<a2>\d\d?) ?(?P<mark>[-./|]) ?(?P<b2>\d\d?) ?(?P=mark)(?P<y2> ?\d{4}"
         r"|\d\d(?![.:/-]\d))(?!\d)"
         r"|(?P<d3>\d\d?) [Tt]háng (?P<m3>\d\d?),? (?:năm )?(?P<y3>\d{4})"
-        r"|(?P<d4>\d\d?)(?i:st|nd|rd|th)?(?: ?, ?| |\. )(?P<y4>\d{4})(?!\d)"
-        r"|(?<!:)(?P<d5>\d\d?)(?P<m5>\D{2,32})(?P<y5>\d{4}|(?<=[ค-ฮ]\. )\d\d|(?<=['’])\d\d)(?!\d)"
+        r"|(?P<d4>\d\d?)(?i:st|nd|rd|th)?(?: ?[,،] ?| |\. )(?P<y4>\d{4})(?!\d)"
+        r"|(?<!:)(?P<d5>\d\d?)(?P<m5>\D{2,32})(?P<y5>\d{4}|(?<=[ค-ฮ]\. )\d\d|(?<=['’-])\d\d(?!:))(?!\d)"
         r"|(?P<y6>\d{4})(?:\.| m\.|-| )? ?(?P<m6>[^\W\d]{3,12})\.?[ -](?P<d6>\d\d?)(?![\d:]"
         r"|,? \d{4})"
         r")"
@@ -69,7 +75,7 @@ class DateReader:
             moment: date | None = datetime.fromisoformat(value)
         except ValueError:
             moment = None
-        if isinstance(moment, datetime) and 1900 < moment.year < 2100:
+        if isinstance(moment, datetime) and _is_plausible(moment) and "W" not in value:
             moment = moment.date() if len(value) <= 10 else moment
         else:
             moment = next((mention.moment for mention in self.mentions(value)), None)
@@ -78,7 +84,9 @@ class DateReader:
     def mentions(self, text: str) -> list[Mention]:
         text = text[:_LONGEST]
         if not text.isascii():
-            text = without_eras(unicodedata.normalize("NFKC", text).translate(_INVISIBLE))
+            text = with_plain_years(unicodedata.normalize("NFKC", text).translate(_INVISIBLE))
+        if text.count(":") > 1:
+            text = _UNIX_DATE.sub(r"\1 \3 \2", text)
         days = list(self._days(text))
         mentions, position = [], 0
         for index, (day, start, stop) in enumerate(days):
@@ -105,15 +113,13 @@ class DateReader:
             if match["d4"]:
                 words = text[max(position, start - 20) : start].rstrip(" -/").rsplit(" ", 1)
                 name = words[-1].strip("(,|[·•").rpartition(":")[2]
-                if name and (month := month_number(name, self._page.metadata.language)):
-                    day = gregorian_day(int(match["y4"]), month, int(match["d4"]))
+                if day := self._named(int(match["y4"]), name, int(match["d4"])):
                     start = text.rfind(name, 0, start)
             if day:
                 yield day, start, match.end()
             position = match.end() if day else match.start() + 1
 
     def _day(self, match: re.Match[str]) -> date | None:
-        language = self._page.metadata.language
         if match["y1"] or match["y3"]:
             year, month, day = map(
                 int, match.group("y1", "m1", "d1") if match["y1"] else match.group("y3", "m3", "d3")
@@ -121,8 +127,8 @@ class DateReader:
             return self._numeric(year, month, day)
         if match["y2"]:
             return self._day_and_month(match)
-        if match["y6"] and (number := month_number(match["m6"], language)):
-            return gregorian_day(int(match["y6"]), number, int(match["d6"]))
+        if match["y6"]:
+            return self._named(int(match["y6"]), match["m6"], int(match["d6"]))
         if not match["y5"]:
             return None
         year, day = int(match["y5"]), int(match["d5"])
@@ -130,14 +136,22 @@ class DateReader:
         for spelling in match["m5"].split("/")[:2]:
             words = (word.strip(".") for word in re.split("[ ,،'’-]", spelling))
             name = " ".join(word for word in words if word and word.lower() not in _FILLERS)
-            if number := persian_month_number(name) if year < 1500 else None:
-                return persian_day(year, number, day)
-            if name and (number := month_number(name, language)):
-                return gregorian_day(_full_year(year, is_thai="ก" <= name[0] <= "ๆ"), number, day)
+            if found := self._named(year, name, day):
+                return found
         return None
 
+    def _named(self, year: int, month: str, day: int) -> date | None:
+        if 1000 < year < 1500:
+            number = persian_month_number(month)
+            return persian_day(year, number, day) if number else None
+        if not month or not (number := month_number(month, self._page.metadata.language)):
+            return None
+        return gregorian_day(_full_year(year, is_thai="ก" <= month[0] <= "ๆ"), number, day)
+
     def _numeric(self, year: int, month: int, day: int) -> date | None:
-        if year < 1500 and self._is_persian:  # on an Arabic page it would be a lunar year
+        if year < 200 and "tw" in (self._page.metadata.locale[1], self._domain):
+            year += TAIWANESE_OFFSET
+        elif year < 1500 and self._is_persian:  # on an Arabic page it would be a lunar year
             return persian_day(year, month, day)
         return gregorian_day(year, month, day)
 
@@ -197,6 +211,11 @@ class DateReader:
     @cached_property
     def _domain(self) -> str:
         return host_of(self._page.url or self._page.metadata.own_url).rpartition(".")[2]
+
+
+def _is_plausible(moment: datetime) -> bool:
+    offset = moment.utcoffset() or timedelta(0)
+    return 1900 < moment.year < 2100 and abs(offset) <= timedelta(hours=14)
 
 
 def _full_year(year: int, *, is_thai: bool) -> int:
