@@ -326,3 +326,24 @@ def test_leaving_the_loop_loses_and_repeats_nothing(site, crash):
     handled += poll_once(config(site.url()))
     assert urls(handled) == published
     assert all(PARAGRAPHS[1] in delivery.article.text for delivery in handled)
+
+
+def test_a_poller_can_be_looped_over_again_at_once(site):
+    published = [site.publish(f"/{number}") for number in range(2)]
+
+    async def take_two():
+        poller = Poller(config(site.url()))
+        for _ in range(2):
+            async for delivery in poller:
+                handled.append(delivery)
+                break
+
+    handled = []
+    asyncio.run(take_two())
+    assert urls(handled) == published
+
+
+def test_rejected_links_get_another_chance_with_new_selectors(site):
+    url = site.publish("/a", SECTION.replace("<body>", "<body><p id='x'>A short notice.</p>"))
+    assert poll_once(config(site.url())) == []
+    assert urls(poll_once(config({"url": site.url(), "selectors": {"body": "#x"}}))) == [url]

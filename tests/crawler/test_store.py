@@ -14,8 +14,18 @@ from harvester.crawler import Record, StoreError
 from harvester.crawler.store import articles, outbox
 from harvester.crawler.store.database import open_store, reading, transaction
 from harvester.crawler.store.tables import metadata
-from tests.crawler.news import command, config, config_file, exported, item, lines, status, story
-from tests.crawler.servers import free_port
+from tests.crawler.news import (
+    command,
+    config,
+    config_file,
+    exported,
+    item,
+    lines,
+    polling,
+    status,
+    story,
+)
+from tests.crawler.servers import free_port, wait_for
 
 ARTICLE = Article(
     url="https://example.com/" + "긴" * 3000,
@@ -132,3 +142,19 @@ def test_a_store_that_is_down_is_named_without_its_password(kind, capsys):
     message = capsys.readouterr().err
     assert "127.0.0.1" in message
     assert "hush" not in message
+
+
+def test_a_store_that_fails_for_a_while_loses_nothing(url, site, caplog):
+    def rename(old, new):
+        with reading(url) as connection:
+            connection.exec_driver_sql(f"ALTER TABLE {old} RENAME TO {new}")
+
+    rename("article_details", "away")
+    site.add("/a", story("A"))
+    with polling(
+        config({"url": site.feed(item("/a")), "every": 0.1, "retries": 0}, store=url)
+    ) as got:
+        wait_for(lambda: "article_details" in caplog.text)
+        rename("away", "article_details")
+        wait_for(lambda: got)
+    assert [(each.article.title, bool(each.article.text)) for each in got] == [("A", True)]

@@ -53,8 +53,8 @@ class ConfigFile:
         self._path = path
         self._lines: dict[Place, int] = {}
         try:
-            # The pure-Python loader: its messages quote the character that it could not take.
-            root = yaml.compose(read_text(path), yaml.BaseLoader)
+            # Text copied from a web page has no-break spaces, which YAML takes for letters.
+            root = yaml.compose(read_text(path).replace("\xa0", " "), yaml.BaseLoader)
             self.data = {} if root is None else self._value(root, ())
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1

@@ -11,6 +11,7 @@ from harvester.crawler.store import outbox
 from harvester.crawler.store.threaded import Store
 
 _FIRST_RETRY, _LAST_RETRY = 0.5, 30.0
+_GATHER_SECONDS = 0.1  # between batches, so that a busy poller sends fewer and larger ones
 
 
 class OutputClosedError(Exception):
@@ -43,6 +44,7 @@ class Dispatcher:
                     backoff = _FIRST_RETRY * 2 ** min(self.failures - 1, 10)
                     await wait(self._finishing, min(backoff, _LAST_RETRY))
                 else:
+                    await wait(self._finishing, _GATHER_SECONDS)
                     await self._more.wait()
         except OutputClosedError:
             log.debug("output %s is closed", self._name)

@@ -74,12 +74,23 @@ def extract(entry: Entry, response: Response | None, recipe: Recipe) -> Extracte
 
 
 def _read_page(response: Response, recipe: Recipe) -> Article:
-    return response.to_article(
+    article = response.to_article(
         url=clean(response.url),
         timezone=recipe.rules.timezone,
         selectors=recipe.selectors,
         extractors=recipe.extractors and load_extractors(recipe.extractors, recipe.folder),
     )
+    if article.is_article or article.page_kind.is_obstacle or not _has_selected_prose(article):
+        return article
+    evidence = Evidence({**article.evidence, "is_article": "the site's body selector found prose"})
+    return replace(article, page_kind=PageKind.ARTICLE, evidence=evidence)
+
+
+def _has_selected_prose(article: Article) -> bool:
+    """A two-line notice among menus looks like an index page, but the user has said where it is."""
+    marks = (mark for paragraph in article.body.paragraphs() for mark in paragraph.marks)
+    linked = sum(mark.stop - mark.start for mark in marks if mark.tag == "a")
+    return article.evidence["text"].startswith("selector ") and linked < 0.2 * len(article.text)
 
 
 def _filled(article: Article, entry: Entry, recipe: Recipe) -> Article:

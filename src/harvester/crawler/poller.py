@@ -81,36 +81,38 @@ class Poller:
         """End the run cleanly. Any thread or signal handler may call this."""
         if self._handover:
             self._handover.ended = True
-        if self._loop:
+        if self._loop and not self._loop.is_closed():
             self._loop.call_soon_threadsafe(self._stopping.set)
         else:
             self._stopping.set()
 
     async def __aiter__(self) -> AsyncIterator[Delivery]:
         self._handover = handover = Handover()
-        running = asyncio.create_task(self._run([handover]))
+        stopping = self._begin()
+        running = asyncio.create_task(self._run([handover], stopping))
         running.add_done_callback(lambda _: handover.end())
         try:
             while delivery := await handover.take():
                 yield delivery
         finally:
             handover.leave()
-            if not running.done():
-                self.stop()
+            stopping.set()
             await running
 
     async def run(self) -> None:
         """Poll until `stop` is called, or for one round with `once`."""
-        await self._run([])
+        await self._run([], self._begin())
 
-    async def _run(self, more_outputs: Sequence[Output]) -> None:
-        try:
-            async with self._sole_poller(), AsyncExitStack() as stack:
-                self._loop = asyncio.get_running_loop()
-                context = await self._open(stack, more_outputs)
-                await self._poll(context)
-        finally:
-            self._loop, self._stopping = None, asyncio.Event()
+    def _begin(self) -> asyncio.Event:
+        """Return the event that stops this run. A loop left by `break` may still be ending."""
+        if self._loop:
+            self._stopping = asyncio.Event()
+        self._loop = asyncio.get_running_loop()
+        return self._stopping
+
+    async def _run(self, more_outputs: Sequence[Output], stopping: asyncio.Event) -> None:
+        async with self._sole_poller(), AsyncExitStack() as stack:
+            await self._poll(await self._open(stack, more_outputs), stopping)
 
     @asynccontextmanager
     async def _sole_poller(self) -> AsyncIterator[None]:
@@ -156,10 +158,10 @@ class Poller:
         for dispatcher in self._dispatchers:
             dispatcher.notify()
 
-    async def _poll(self, context: Context) -> None:
+    async def _poll(self, context: Context, stopping: asyncio.Event) -> None:
         states, healths, waiting = await context.store.run(self._resume)
         self._watches = [Watch(site, healths[site.key]) for site in self._config.sites]
-        stopped = asyncio.create_task(self._stopping.wait())
+        stopped = asyncio.create_task(stopping.wait())
         polling = asyncio.create_task(self._poll_sites(context, states, waiting))
         delivering = [asyncio.create_task(each.run()) for each in self._dispatchers]
         reporting = [asyncio.create_task(HealthLog(context.store, self._watches).run())]

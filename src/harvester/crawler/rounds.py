@@ -86,5 +86,7 @@ class SitePoller:
     def _save(self, connection: sa.Connection, result: Round, state: str) -> links.Added:
         # Together, or a crash in between would mark a listing as read and lose its links.
         site = self._site
+        if self._reader.has_new_settings:
+            links.forget_rejected(connection, site.key)
         sites.save_state(connection, site.key, state)
         return links.add(connection, site, result.entries, result.first_round_keys, site.backfill)

@@ -62,7 +62,10 @@ class SiteReader:
             depth=site.depth,
             timezone=site.timezone,
         )
-        self._fingerprint = digest(repr(astuple(self.rules)), str(site.render))
+        self._fingerprint = digest(
+            repr((astuple(self.rules), site.render, site.selectors, site.extractors))
+        )
+        self.has_new_settings = False
         self._known: dict[str, _Known] = {}
         self._sections: list[Child] = []
         self._failing: dict[str, tuple[int, float]] = {}  # URL: failures, time of the next try
@@ -101,7 +104,7 @@ class SiteReader:
 
     def accept(self, result: Round) -> None:
         """Remember a round, once its entries are safe in the store."""
-        self._known = result.known
+        self._known, self.has_new_settings = result.known, False
         self._failing = {url: each for url, each in self._failing.items() if url in self._known}
 
     def add_section(self, url: str, depth: int) -> None:
@@ -128,7 +131,7 @@ class SiteReader:
             if child.depth <= self.rules.depth and not self.rules.excludes(child.url)
         ]
         if state["rules"] != self._fingerprint:  # other rules find other links in the same pages
-            self._known = {"": _Known(first_round=False)}
+            self._known, self.has_new_settings = {"": _Known(first_round=False)}, True
             return
         for url, saved in state["listings"].items():
             children = [Child(**child) for child in saved["children"]]

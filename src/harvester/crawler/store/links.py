@@ -112,6 +112,11 @@ def add(
     return added
 
 
+def forget_rejected(connection: sa.Connection, site: str) -> None:
+    """Give a site's rejected links another chance, if they are still listed."""
+    connection.execute(links.delete().where(links.c.site == site, links.c.state == State.REJECTED))
+
+
 def backfilled(connection: sa.Connection, site: str) -> int:
     """Count the links that a site's first round has taken."""
     taken = links.c.site == site, links.c.first_round, links.c.state != State.SKIPPED
