@@ -21,7 +21,8 @@ _WORDS = {
     r"|روز ?رسانی|עודכן|อัปเดต|แก้ไข|अपडेट|更新|修改|수정|업데이트",
     "unrelated": r"©|copyright|deadline|expir|until|effective|valid|accessed|retrieved"
     r"|abgerufen|born"
-    r"|joined|reviewed|since|\bseit\b|\bbis\b|closing|closes|\bdue\b|next |photo|foto|today is|heute ist"
+    r"|joined|reviewed|since|\bseit\b|\bbis\b|closing|closes|\bdue\b|next |photo|foto"
+    r"|today is|heute ist"
     r"|сегодня|今天是|截止|마감",
 }
 

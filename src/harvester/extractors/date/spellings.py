@@ -41,21 +41,27 @@ class Mention(NamedTuple):
 
 
 @cache
-def _patterns() -> re.Pattern[str]:
+def _pattern() -> re.Pattern[str]:
     """Each form starts at its first number; a month's name before that is looked up later."""
-    return re.compile(
-        r"(?<!\d)(?=\d)(?:"
+    forms = (
+        # 2024-06-04, 2024年6月4日, and a Taiwanese 113/06/04
         r"(?P<y1>\d{4}|1[0-4]\d) ?[-./年년] ?(?P<m1>\d\d?) ?[-./月월] ?(?P<d1>\d\d?)"
-        r"(?!\d(?!\d:))(?: ?[日일])?"
-        r"|(?<![:/])(?P<a2>\d\d?) ?(?P<mark>[-./|]) ?(?P<b2>\d\d?) ?(?P=mark)(?P<y2> ?\d{4}"
-        r"|\d\d(?![.:/-]\d))(?!\d)"
-        r"|(?P<d3>\d\d?) [Tt]háng (?P<m3>\d\d?),? (?:năm )?(?P<y3>\d{4})"
-        r"|(?P<d4>\d\d?)(?i:st|nd|rd|th)?(?: ?[,،] ?| |\. )(?P<y4>\d{4})(?!\d)"
-        r"|(?<!:)(?P<d5>\d\d?)(?P<m5>\D{2,32})(?P<y5>\d{4}|(?<=[ค-ฮ]\. )\d\d|(?<=['’-])\d\d(?!:))(?!\d)"
-        r"|(?P<y6>\d{4})(?:\.| m\.|-| )? ?(?P<m6>[^\W\d]{3,12})\.?[ -](?P<d6>\d\d?)(?![\d:]"
-        r"|,? \d{4})"
-        r")"
+        r"(?!\d(?!\d:))(?: ?[日일])?",
+        # 04/06/2024, in either order
+        r"(?<![:/])(?P<a2>\d\d?) ?(?P<mark>[-./|]) ?(?P<b2>\d\d?) ?(?P=mark)"
+        r"(?P<y2> ?\d{4}|\d\d(?![.:/-]\d))(?!\d)",
+        # Vietnamese
+        r"(?P<d3>\d\d?) [Tt]háng (?P<m3>\d\d?),? (?:năm )?(?P<y3>\d{4})",
+        # (June) 4th, 2024
+        r"(?P<d4>\d\d?)(?i:st|nd|rd|th)?(?: ?[,،] ?| |\. )(?P<y4>\d{4})(?!\d)",
+        # 4 de junio de 2024, 04-Jun-24, and a Thai short year
+        r"(?<!:)(?P<d5>\d\d?)(?P<m5>\D{2,32})"
+        r"(?P<y5>\d{4}|(?<=[ค-ฮ]\. )\d\d|(?<=['’-])\d\d(?!:))(?!\d)",
+        # 2024. június 4.
+        r"(?P<y6>\d{4})(?:\.| m\.|-| )? ?(?P<m6>[^\W\d]{3,12})\.?[ -](?P<d6>\d\d?)"
+        r"(?![\d:]|,? \d{4})",
     )
+    return re.compile(rf"(?<!\d)(?=\d)(?:{'|'.join(forms)})")
 
 
 class DateReader:
@@ -108,7 +114,7 @@ class DateReader:
 
     def _days(self, text: str) -> Iterator[tuple[date, int, int]]:
         position = 0
-        while match := _patterns().search(text, position):
+        while match := _pattern().search(text, position):
             day, start = self._day(match), match.start()
             if match["d4"]:
                 words = text[max(position, start - 20) : start].rstrip(" -/").rsplit(" ", 1)

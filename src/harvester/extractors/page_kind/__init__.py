@@ -55,27 +55,30 @@ def _obstacle(page: Page, title: str | None, texts: list[str], size: int) -> Pag
         return titled
     if not kinds or other > (0 if is_dated else sum(length for kind, length in verdicts if kind)):
         return None
-    has_headline = (
-        len((title or "").encode()) > 25
-        and " " in (title or "")
-        and page.headline(title) is not None
-    )
-    return None if has_headline and len(kinds) == 1 and kinds[0].is_obstacle else kinds[0]
+    is_quoted = len(kinds) == 1 and kinds[0].is_obstacle and _has_headline(page, title or "")
+    return None if is_quoted else kinds[0]
+
+
+def _has_headline(page: Page, title: str) -> bool:
+    is_a_phrase = len(title.encode()) > 25 and (" " in title or not title.isascii())
+    is_stated = title[:15] in page.metadata.document_title
+    return is_a_phrase and is_stated and page.headline(title) is not None
 
 
 def _by_title(page: Page, title: str, texts: list[str], size: int) -> PageKind | None:
     parts = SEPARATOR.split(page.metadata.document_title[:200])[::2]
+    names = [title]
     # An error page may show a teaser as its heading, but a story may have "Error" as its section.
-    names = [title, *(parts if len(title) < 30 or not texts else parts[:1] * (title not in parts))]
+    if len(title) < 30 or not texts:
+        headings = (page.tree.tag == CODES["h1"]) & (page.tree.ink < 50)
+        names += parts + [page.tree.node_text(node) for node in headings.nonzero()[0][:2].tolist()]
+    elif title not in parts:
+        names += parts[:1]
     for name in dict.fromkeys(names):
         if kind := kind_titled(name):
             said = kind_saying(" ".join(texts)[:_NOTICE])
-            if (
-                said
-                or size < 300
-                or (_NOT_FOUND.search(name) and size < 2 * _NOTICE)
-                or kind_saying(name)
-            ):
+            is_plain = kind_saying(name) or (_NOT_FOUND.search(name) and size < 2 * _NOTICE)
+            if said or is_plain or size < 300:
                 return said if said is PageKind.BOT_CHECK else kind
     return None
 
