@@ -98,23 +98,26 @@ def measure(args: argparse.Namespace, folder: Path, sites: Remote) -> None:
         observer.join()
         poller.terminate()
         poller.wait()
-    export = [*HARVESTER, "export", config, "--rejected"]
-    rejected = subprocess.run(export, capture_output=True, check=True).stdout.splitlines()
-    report_deliveries(published, observer.arrivals, {json.loads(row)["url"] for row in rejected})
+    status = subprocess.run(
+        [*HARVESTER, "status", config, "--json"], capture_output=True, check=True
+    )
+    report_deliveries(published, observer.arrivals, json.loads(status.stdout)["sites"])
     print("between polls:", percentiles(sites.call("intervals")))
     print("CPU, in cores:", ", ".join(f"{name} {used / elapsed:.2f}" for name, used in cpu.items()))
     report_memory(observer.memory, started)
 
 
 def report_deliveries(
-    published: dict[str, float], arrivals: list[tuple[str, float]], rejected: set[str]
+    published: dict[str, float], arrivals: list[tuple[str, float]], sites: list[dict]
 ) -> None:
     first = dict(reversed(arrivals))
     delays = [first[url] - at for url, at in published.items() if url in first]
-    lost = published.keys() - first.keys() - rejected
+    rejected, pending = (sum(site[state] for site in sites) for state in ("rejected", "pending"))
+    lost = len(published) - len(delays) - rejected - pending
     print(
         f"published {len(published)}, delivered {len(delays)}, rejected as no article "
-        f"{len(rejected)}, lost {len(lost)}, doubled {len(arrivals) - len(first)}"
+        f"{rejected}, still queued or retried {pending}, lost {lost}, "
+        f"doubled {len(arrivals) - len(first)}"
     )
     print(f"within 12 s: {sum(delay <= 12 for delay in delays) / len(published):.1%} of published")
     print("from appearing to delivery:", percentiles(delays))

@@ -106,6 +106,11 @@ def test_entries_without_a_link_of_their_own_stay_apart():
     assert linkless.url is None
 
 
+def test_notices_on_one_page_are_read_from_the_feed():
+    entries = read(rss(item("/notices#2", "Halt"), item("/notices#1", "Halt"))).entries
+    assert len({entry.key for entry in entries if not entry.has_page}) == 2
+
+
 def test_a_large_sitemap_index_gives_its_newest_parts():
     parts = (
         f"<sitemap><loc>/{day}.xml</loc><lastmod>2024-01-{day:02}</lastmod></sitemap>"

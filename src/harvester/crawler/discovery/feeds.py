@@ -119,14 +119,25 @@ def _listing(items: list[dict[str, Any]], url: str, rules: Rules) -> Listing:
         has_substance = entry.url or entry.title or entry.summary or entry.content
         if has_substance and rules.allows(entry.url or url):
             entries.append((entry, item))
-    # Notices often share one page. The oldest keeps the link's key, which it had while alone.
-    owners: dict[str, tuple[str | None, str]] = {}
     entries.sort(key=lambda pair: -(pair[0].latest or math.inf))
-    for entry, item in reversed(entries):
-        identity = (entry.title, urldefrag(item["link"]).fragment if entry.url else "")
-        if owners.setdefault(entry.key, identity) != identity:
-            entry.key, entry.has_page = digest(entry.key, *map(str, identity)), False
+    _tell_apart([(entry, urldefrag(item["link"]).fragment) for entry, item in entries if entry.url])
     return Listing(Kind.FEED, [entry for entry, _ in entries])
+
+
+def _tell_apart(entries: list[tuple[Entry, str]]) -> None:
+    """Give notices that share one page keys of their own. They come newest first, with anchors.
+
+    The oldest keeps the link's key, which it had while it was alone.
+    """
+    owners: dict[str, tuple[Entry, str, str]] = {}
+    for entry, anchor in reversed(entries):
+        identity = digest(entry.key, anchor, str(entry.title), str(entry.published)[:10])
+        owner, owner_anchor, owner_identity = owners.setdefault(
+            entry.key, (entry, anchor, identity)
+        )
+        if identity != owner_identity:
+            entry.key, entry.has_page = identity, False
+            owner.has_page = not owner_anchor
 
 
 def _entry(item: dict[str, Any], feed_url: str, rules: Rules) -> Entry:
