@@ -225,6 +225,18 @@ def test_a_relative_date_counts_from_the_fetch(lang, text, day):
     assert shown(text, lang=lang).published is None
 
 
+def test_an_update_stands_in_only_where_it_is_the_headlines_sole_date():
+    article = shown("Stand: 04.06.2024", lang="de")
+    assert article.published == article.modified == date(2024, 6, 4)
+    assert "update" in article.evidence["published"]
+    for parts in (
+        {"end": "<p>Last updated: 4 June 2024</p>"},
+        {"below": "<p>Updated 4 June 2024</p>", "head": linked(dateModified="2024-06-04")},
+    ):
+        article = read(**parts)
+        assert (article.published, article.modified) == (None, date(2024, 6, 4))
+
+
 def test_the_evidence_holds_the_pages_spelling():
     assert "4. Juni 2024" in shown("Berlin, 4. Juni 2024", lang="de").evidence["published"]
 

@@ -19,6 +19,7 @@ class Nearby:
 
     def __init__(self, page: Page, title: str | None, body: Body) -> None:
         self.tree = tree = page.tree
+        self.title = title or ""
         self.span = span = body.span
         self.headline = headline = page.headline(title)
         self.anchor = anchor = span.start if headline is None else headline
@@ -30,6 +31,8 @@ class Nearby:
                 break
         if stop < span.start + 3 < stop + _AFTER:
             stop = min(span.start + 3, len(tree))
+        if len(span) > 2 and span.stop > anchor + 3:
+            stop = min(stop, span.stop - 1)
         self.head = range(max(anchor - _BEFORE, 0), stop)
         self.tail = range(max(span.stop - 3, stop), min(span.stop + _PAST_END, len(tree)))
         self._own_roles = int(tree.roles[anchor]) if anchor < len(tree) else 0
@@ -51,10 +54,19 @@ class Nearby:
         stop = tree.starts[blocks.stop] if blocks.stop < len(tree) else len(tree.pieces)
         return range(*tree.opens.searchsorted((start, stop)).tolist())
 
+    def roles(self, block: int) -> int:
+        """Return a block's roles, less those of the wrappers that it shares with the headline."""
+        return int(self.tree.roles[block]) & ~self._own_roles
+
+    def follows_text(self, block: int) -> bool:
+        """Whether a block lies in the story, past its opening paragraphs."""
+        before = self.tree.texts[self.span.start : block]
+        return block < self.span.stop - 2 and sum(len(text) > _PARAGRAPH for text in before) > 1
+
     def closeness(self, block: int) -> float:
         """Return how surely a block speaks of this story: about 1 at best, 0 or less if not."""
         offset = block - self.anchor
-        roles = int(self.tree.roles[block]) & ~self._own_roles
+        roles = self.roles(block)
         if offset < 0:
             score = 0.9 + 0.06 * offset
             if block < self._story_start():  # a masthead shows today's date
@@ -71,7 +83,7 @@ class Nearby:
             )
             score -= 0.3 if 0 <= offset < 4 or is_beside else 0.7
         elif roles & Role.CAPTION and not roles & (Role.BYLINE | Role.META):
-            score -= 0.7
+            score -= 0.3 if offset == 1 and not roles & (Role.FIGURE | Role.MEDIA) else 0.7
         elif roles & _DOUBTFUL and not (roles & Role.BYLINE and 0 < offset < 6):
             score -= 0.3
         elif roles & Role.FOOTER and not roles & (Role.BYLINE | Role.META):

@@ -44,7 +44,9 @@ def extract_summary(page: Page, title: str | None, body: Body) -> Found[str | No
     prose = [text for text in prose if _says_something(text[:_LONGEST], title, page)]
     if not prose:
         return Found(None, "no description and no text")
-    lead = next((text for text in prose if len(text[:_LONGEST].encode()) > 80), prose[0])
+    lead = max(
+        prose[:4], key=lambda text: (len(text[:_LONGEST].encode()) > 80, _has_sentence(text))
+    )
     return Found(_first_sentences(lead), "lead sentences")
 
 
@@ -112,10 +114,14 @@ def _standfirst(page: Page, title: str | None) -> str | None:
         roles = int(tree.roles[block]) & ~int(tree.roles[headline])
         text = tree.texts[block]
         is_marked = roles & Role.LEAD and not roles & _NOT_A_STANDFIRST
-        is_sentence = len(text) < _LONGEST and len(text.encode()) > 40
+        is_sentence = len(text) < _LONGEST and len(text.encode()) > 40 and "\n" not in text
         if is_marked and is_sentence and tree.link_share[block] < 0.5:
             return " ".join(text.split())
     return None
+
+
+def _has_sentence(text: str) -> bool:
+    return len(text) > 200 or text.rstrip('"”“’»)」')[-1:] in ".!?。！？।؟"
 
 
 def _first_sentences(paragraph: str) -> str:

@@ -43,8 +43,10 @@ def extract_authors(page: Page, title: str | None, body: Body) -> Found[tuple[st
             people = people or Found(names, source)
     byline = Byline([], _LEAST_WEIGHT)
     for candidate in find_bylines(near):
-        is_site = all(map(site.resemble, candidate.names)) or is_account(candidate.names[0])
-        if (weight := candidate.weight * (0.5 if is_site else 1)) > byline.weight:
+        if is_account(candidate.names[0]):
+            continue
+        is_site = all(map(site.resemble, candidate.names))
+        if (weight := min(candidate.weight, 0.9) if is_site else candidate.weight) > byline.weight:
             byline = Byline(candidate.names, weight)
             if weight > 1.7:
                 break

@@ -23,7 +23,7 @@ _OTHER_PART = re.compile(
     r"|present|updat|approv)[^|]{0,16}$"
 )
 _LATE_CUE = re.compile(
-    r"(?:[\d|•·,–—-] ?|(?:ed|cht|llt|ben|sst|Uhr) )(?=(?:[Bb]y|[Vv]on|[Pp][ao]r|[Dd]oor) \S)"
+    r"(?:[\d|•·,–—-] ?|(?:ed|ten|cht|llt|ben|sst|Uhr) )(?=(?:[Bb]y|[Vv]on|[Pp][ao]r|[Dd]oor) \S)"
     r"|(?=(?:作者|Autor|Author|Автор|Text) ?[:：])"
 )
 _MAY_HOLD_A_CUE = re.compile(r"[Bb]y|[Vv]on|[Pp][ao]r |oor |[:：]")
@@ -174,7 +174,7 @@ def _bare_names(near: Nearby, block: int) -> list[str]:
         return split_names(person)
     parts = (part for piece in near.parts(block)[:8] for part in _BETWEEN_FACTS.split(piece))
     name = next((part for part in parts if part.istitle() and _FULL_NAME.fullmatch(part)), None)
-    if name is None or tree.roles[block] & _NOT_A_BYLINE & ~tree.roles[near.anchor]:
+    if name is None or near.roles(block) & _NOT_A_BYLINE:
         return []
     nodes = near.nodes(range(block, block + 1))
     elements = tree.elements[nodes.start : min(nodes.stop, nodes.start + 30)]

@@ -33,7 +33,8 @@ def extract_date(page: Page, title: str | None, body: Body) -> Dates:
         candidates = [candidate for candidate in candidates if candidate.day <= latest]
     candidates = [_unswapped(one, candidates) for one in candidates]
     changes = [one for one in candidates if one.is_change]
-    published = _choose(_weighed_against_shown([one for one in candidates if not one.is_change]))
+    rivals = _weighed_against_shown([one for one in candidates if not one.is_change])
+    published = _choose(rivals)
     if published:
         changes = [one for one in changes if one.day >= published.day - _DAY]
     modified = _choose(changes)
@@ -43,7 +44,11 @@ def extract_date(page: Page, title: str | None, body: Body) -> Dates:
         )
     if published and modified:
         published, modified = _in_zone_of(published, modified), _in_zone_of(modified, published)
-    return Dates(published=_found(published), modified=_found(modified))
+    return Dates(
+        published=_found(published),
+        modified=_found(modified),
+        published_day=_local_day(published, rivals) if published else None,
+    )
 
 
 def _gather(page: Page, title: str | None, body: Body) -> list[Candidate]:
@@ -127,6 +132,9 @@ def _weighed_against_shown(rivals: list[Candidate]) -> list[Candidate]:
 
 
 def _heads_the_story(modified: Candidate, changes: list[Candidate]) -> bool:
+    """Whether an update is the dateline of a site that has no metadata to tell the two apart."""
+    if any(one.source.startswith(("meta tag", "JSON-LD")) for one in changes):
+        return False
     return any(
         one.is_shown and one.weight >= _SURE_WEIGHT and _agree(one, modified) for one in changes
     )
@@ -140,10 +148,12 @@ def _choose(rivals: list[Candidate]) -> Candidate | None:
 
     def support(candidate: Candidate) -> float:
         # A source counts once: a list of teasers or comments may repeat a day many times.
-        weights = {one.source: one.weight for one in reversed(rivals) if _agree(candidate, one)}
+        agreeing = (one for one in reversed(rivals) if _agree(candidate, one))
+        weights = {one.source.partition(" tag ")[0]: one.weight for one in agreeing}
         return max(weights.values()) + 0.4 * sum(weights.values())
 
-    best = max(rivals, key=support)
+    is_unanimous = all(one.day == rivals[0].day for one in rivals)
+    best = rivals[0] if is_unanimous else max(rivals, key=support)
     return _refined(best, [one for one in rivals if _agree(best, one)])
 
 
@@ -161,12 +171,17 @@ def _refined(best: Candidate, agreeing: list[Candidate]) -> Candidate:
     for other in sorted(timed, key=lambda one: not _offset(one.moment)):
         if offset := _offset(other.moment) or _implied_offset(instant, other):
             return chosen._replace(moment=instant.astimezone(timezone(offset)))
-    days = [one for one in agreeing if one.is_shown] or [
-        one for one in agreeing if one.source == "address"
-    ]
-    if days and all(one.day != chosen.day for one in days):
-        return days[0]
     return chosen
+
+
+def _local_day(chosen: Candidate, rivals: list[Candidate]) -> date | None:
+    """Return the publisher's day, where the instant is in UTC and only the day is given locally."""
+    if _offset(chosen.moment) != timedelta(0):
+        return None
+    agreeing = [one for one in rivals if _agree(chosen, one)]
+    days = [one.day for one in agreeing if one.is_shown]
+    days = days or [one.day for one in agreeing if one.source == "address"]
+    return days[0] if days and chosen.day not in days else None
 
 
 def _implied_offset(instant: datetime, local: Candidate) -> timedelta | None:

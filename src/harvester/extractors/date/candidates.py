@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, datetime
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -122,13 +122,22 @@ def shown_dates(near: Nearby, reader: DateReader) -> Iterator[Candidate]:
     texts = near.tree.texts
     for block in (*near.head, *near.tail):
         text = texts[block]
-        if block == near.headline or not _DIGITS.search(text, 0, _LONGEST_LINE):
+        if text == near.title or not _DIGITS.search(text, 0, _LONGEST_LINE):
             continue
         if len(text) <= _LONGEST_LINE:
-            mentions = reader.mentions(" ".join(near.parts(block)))
+            parts = near.parts(block)
+            if block == near.headline:
+                parts = [
+                    part for part in parts if part not in near.title and near.title not in part
+                ]
+            mentions = reader.mentions(" ".join(parts))
             for mention, label in zip(mentions, labels_of(mentions), strict=True):
                 yield from _weighed(near, block, mention, label, "date shown")
-        if len(text) > 60 and near.anchor <= block <= max(near.span.start + 2, near.anchor + 2):
+        if (
+            len(text) > 60
+            and near.headline != block
+            and near.anchor <= block <= max(near.span.start + 3, near.anchor + 2)
+        ):
             yield from _dateline(text, reader)
 
 
@@ -155,15 +164,16 @@ def _weighed(
 ) -> Iterator[Candidate]:
     if not label and not mention.before.strip():
         label = _label_above(near, block)
-    is_marked = near.tree.roles[block] & (Role.DATE | Role.META | Role.BYLINE)
+    is_marked = near.roles(block) & (Role.DATE | Role.META | Role.BYLINE)
     if label == "unrelated" or (_is_in_sentence(mention, label) and not is_marked):
         return
     if label or is_marked:
         weight = 2.0
     else:
-        weight = 1.8 if len(mention.before) + len(mention.after) < 25 else 1.3
-        if near.span.start + 2 < block < near.span.stop - 2:  # a timeline, or a table
-            weight -= 0.8
+        is_alone = len(mention.before) + len(mention.after) < 25
+        weight = 1.8 if is_alone or isinstance(mention.moment, datetime) else 1.3
+        if near.follows_text(block) or near.span.start + 3 < block < near.span.stop - 2:
+            weight -= 0.8  # a timeline, a table or a caption
     weight *= near.closeness(block)
     yield Candidate(mention.moment, weight, label == "modified", source, mention.spelling, True)
 
@@ -171,6 +181,8 @@ def _weighed(
 def _is_in_sentence(mention: Mention, label: str | None) -> bool:
     before, after = mention.before, mention.after.rstrip()
     if label and len(before) < 45 and len(after) < 80:  # "This entry was posted on ... by ..."
+        return False
+    if after.endswith(":") and label_of(after):  # the next date's label
         return False
     words = f"{before} {after}"
     is_long = len(words.split()) > 4 or len(words.encode()) > 40
@@ -185,6 +197,7 @@ def _dateline(text: str, reader: DateReader) -> Iterator[Candidate]:
         if (
             (follows_place and re.match(r"[ .)]{0,3}[-–—:/|(]", after))
             or (follows_place and len(before) < 20 and re.match(r"\)?\.", after))
+            or (before == "(" and after.startswith(")"))
             or (len(before) < 30 and re.match(r" ?[|电電讯訊]", after))
         ):
             yield Candidate(mention.moment, 1.2, False, "dateline", mention.spelling)

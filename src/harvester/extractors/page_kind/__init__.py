@@ -30,7 +30,7 @@ def extract_page_kind(page: Page, title: str | None, body: Body) -> Found[PageKi
     is_suspect = size < 2 * _NOTICE or _NOT_FOUND.search(page.metadata.document_title, 0, 200)
     if is_suspect and (kind := _obstacle(page, title, texts, size)):
         return Found(kind, REASONS[kind])
-    if len(page.tree) and is_index(page, title):
+    if len(page.tree) and is_index(page, title, body):
         return Found(PageKind.INDEX, "lists other pages more than it tells a story")
     if texts:
         return Found(PageKind.ARTICLE, "has a text of its own")

@@ -6,10 +6,13 @@ The weights are those of a logistic regression on the labelled pages, rounded.
 from __future__ import annotations
 
 import re
+from collections import Counter
+from itertools import islice
 from math import log1p
 
 import numpy as np
 
+from harvester.blocks import Body
 from harvester.page import Page
 from harvester.tree import Role
 
@@ -20,41 +23,56 @@ _AROUND = (
 _LISTING_PATH = re.compile(
     r"/(?:collections?|categor\w+|tags?|topics?|sections?|c|shop|search|page|browse|authors?)(?:/|$)"
 )
-_PATH = re.compile(r"^\w+://[^/]*")
-_NUMBER = re.compile(r"\d{4}")
+_ORIGIN = re.compile(r"^\w+://[^/]*")
+_NUMBER = re.compile(r"^[^?]*\d{4}|(?:id|no|[?&]p)=\d\d")
 _WORD = re.compile(r"[^\W_]+")
+_USUAL_PATH = "/two-words"
+_BIAS, _BEYOND_DOUBT = 2.1, -6.0
 _LEAST_TEASERS = 4
 
 
-def is_index(page: Page, title: str | None) -> bool:
-    tree = page.tree
-    is_own = tree.roles & _AROUND == 0
-    ink = tree.block_ink * is_own
-    is_prose = (ink > 80) & (tree.link_share < 0.4)
-    is_teaser = (ink > 20) & (tree.link_share > 0.6)
-    top = page.headline(title) or 0
-    metadata = page.metadata
-    path = _PATH.sub("", page.url or metadata.own_url or "/a/usual-address", 1)[:300]
-    folders = path.partition("?")[0].rstrip("/")
-    teasers = np.count_nonzero(is_teaser)
-    score = (
-        1.3
-        + 0.75 * log1p(teasers)
-        + 0.14 * np.count_nonzero(is_teaser[top + 1 : top + 30])
-        + 1.1 * bool(_LISTING_PATH.search(folders))
-        - 0.6 * log1p(ink[top : top + 20] @ is_prose[top : top + 20] / 100)
-        - 0.85 * log1p(np.count_nonzero(is_prose[1:] & is_prose[:-1]))
-        - 0.65 * min(len(_WORD.findall(folders.rpartition("/")[2])), 7)
-        - 2.1 * bool(_NUMBER.search(path))
-        - 0.036 * min(len((title or "").encode()), 70)
-        - 1.1 * bool((tree.roles[max(top - 3, 0) : top + 8] & (Role.BYLINE | Role.DATE)).any())
-        - 1.1 * (metadata.first("og:type") == "article")
-        - 1.3 * metadata.linked.has_story
-    )
-    if score < -5:
+def is_index(page: Page, title: str | None, body: Body) -> bool:
+    score = _BIAS + _stated_score(page, title)
+    paragraphs = sum(len(one.text) > 100 for one in islice(body.paragraphs(), 200))
+    score -= 0.7 * log1p(paragraphs)
+    if score < _BEYOND_DOUBT:
         return False
+    tree, top = page.tree, page.headline(title) or 0
+    ink = tree.block_ink * (tree.roles & _AROUND == 0)
+    prose = ink * ((ink > 80) & (tree.link_share < 0.4))
+    is_link = (ink > 12) & (tree.link_share > 0.6)
+    # Teasers are made from one template, so share a class and a depth.
+    owners = tree.owner[is_link]
+    templates = Counter(zip(tree.style[owners].tolist(), tree.depth[owners].tolist(), strict=True))
+    teasers = max(templates.values(), default=0)
+    is_paged = any("pagina" in name or "pager" in name for name in tree.classes)
     labels = " ".join([text for text in tree.texts if len(text) < 30])
     prices = sum(map(labels.count, "$€£"))
-    in_cards = ink @ (tree.roles & Role.TEASER != 0) / (ink.sum() + 1)
-    score += 0.55 * log1p(prices) + 1.5 * in_cards
+    story = slice(body.span.start, body.span.stop)
+    score += (
+        0.9 * log1p(teasers)
+        + 1.0 * is_paged
+        + 0.12 * np.count_nonzero((is_link & (ink > 20))[top + 1 : top + 30])
+        + 1.8 * (ink @ (tree.roles & Role.TEASER != 0)) / (ink.sum() + 1)
+        + 0.6 * log1p(prices)
+        - 0.4 * log1p(prose[top : top + 20].sum() / 100)
+        - 0.85 * prose[story].sum() / (tree.block_ink[story].sum() + 1)
+        - 0.9 * (tree.roles[max(top - 3, 0) : top + 8] & (Role.BYLINE | Role.DATE)).any()
+    )
     return bool(score > 0 and teasers + prices >= _LEAST_TEASERS)
+
+
+def _stated_score(page: Page, title: str | None) -> float:
+    """Score the address, the title and the metadata: a story's are long, numbered and typed."""
+    metadata = page.metadata
+    path = _ORIGIN.sub("", (page.url or metadata.own_url or _USUAL_PATH)[:500])
+    folders = path.partition("?")[0].rstrip("/")
+    return (
+        1.1 * bool(_LISTING_PATH.search(folders))
+        - 0.6 * min(len(_WORD.findall(folders.rpartition("/")[2])), 7)
+        - 2.2 * bool(_NUMBER.search(path))
+        - 0.035 * min(len((title or "").encode()), 70)
+        - 1.4 * ("author" in metadata.meta)
+        - 0.9 * (metadata.first("og:type") == "article")
+        - 1.5 * metadata.linked.has_story
+    )
