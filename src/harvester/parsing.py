@@ -15,7 +15,7 @@ Markup: TypeAlias = "str | bytes | Element | etree._ElementTree"
 
 MAX_BYTES = 32_000_000
 MAX_DEPTH = 2_000
-MAX_ELEMENTS = 500_000
+MAX_ELEMENTS = 300_000
 MAX_ATTRIBUTES = 3_000_000
 
 _OTHER_FORMATS = re.compile(

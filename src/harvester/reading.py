@@ -46,6 +46,8 @@ def read_fields(
     for name in ("published", "modified"):
         moment = reading.field(name, lambda name=name: getattr(dates, name), date)  # type: ignore[misc]
         values[name], values[f"{name}_at"] = _day_and_instant(moment, page.timezone)
+    if dates.published_day and not reading.was_selected("published"):
+        values["published"] = dates.published_day
     values["page_kind"] = PageKind(run("page_kind", str) or PageKind.ARTICLE)
     values["declared_language"] = reading.field("language", lambda: _declared_language(page), str)
     values["evidence"] = reading.finish(values)
@@ -75,6 +77,9 @@ class _Reading:
             raise InputError(f"the extractor for {name} returned a {type(found.value).__name__}")
         self._evidence[name] = note + found.evidence
         return found.value
+
+    def was_selected(self, name: str) -> bool:
+        return self._evidence[name].startswith("selector ")
 
     def _select(self, name: str, selector: Selector) -> object:
         if name != "body":

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from harvester.extractors.authors import extract_authors
-from harvester.extractors.body import extract_body
+from harvester.extractors.body import DensityBody
 from harvester.extractors.canonical_url import extract_canonical_url
 from harvester.extractors.date import extract_date
 from harvester.extractors.image import extract_image
@@ -25,7 +25,8 @@ from harvester.extractors.tags import extract_tags
 from harvester.extractors.title import extract_title
 from harvester.kinds import PageKind
 
-__all__ = ["Dates", "Extractors", "Found"]
+__all__ = ["Dates", "DensityBody", "Extractors", "Found"]
+_DENSITY_BODY = DensityBody()
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -33,7 +34,7 @@ class Extractors:
     """The extractors that an `Article` is composed from. Name only those you want to replace."""
 
     title: TitleExtractor = extract_title
-    body: BodyExtractor = extract_body
+    body: BodyExtractor = _DENSITY_BODY
     summary: FieldExtractor[str] = extract_summary
     date: FieldExtractor[Dates | datetime.date] = extract_date
     authors: FieldExtractor[Sequence[str]] = extract_authors

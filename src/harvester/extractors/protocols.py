@@ -26,6 +26,8 @@ class Dates:
 
     published: Found[date | datetime] | None = None
     modified: Found[date | datetime] | None = None
+    # For a page that states an instant in UTC, and shows its own day without a time or zone.
+    published_day: date | None = None
 
 
 class TitleExtractor(Protocol):

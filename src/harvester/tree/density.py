@@ -82,6 +82,11 @@ class DensityTree(Outline):
         return running_total(self._piece_ink > 0)
 
     @cached_property
+    def text_starts(self) -> Ints:
+        """The position of each block's first text, which may come after a picture in the block."""
+        return self._ink_before.searchsorted(self._ink_before[self.starts], "right") - 1
+
+    @cached_property
     def inner(self) -> Ints:
         """The deepest node that holds most of each block's text."""
         nodes = (~self.is_block & (self.stop - self.first == 1)).nonzero()[0]

@@ -27,29 +27,30 @@ class Role:
 _WORDS = {
     Role.COMMENT: "comment comments commentlist commentform commentbox commenti comentario* "
     "commentaire* komment* koment* disqus* respond reply replies discussion* cmt pinglun",
-    Role.RELATED: "*related* *recommend* similar* popular* trending more readmore readnext also "
-    "latest recent* mostread next prev previous outbrain taboola yarpp recirc* suggest* mehr "
-    "verwandt* weitere* relacionad* correlat* lire leia crosslink* rank ranking hot relate",
-    Role.SHARE: "share* sharing *social* facebook whatsapp follow* addthis addtoany shariff teilen "
-    "like likes sns print rating vote* reaction*",
+    Role.RELATED: "*related* *recommend* similar* popular* trending readmore readnext also "
+    "latest recent* mostread prev outbrain taboola yarpp recirc* suggest* mehr "
+    "verwandt* weitere* relacionad* correlat* lire leia crosslink* relate",
+    Role.SHARE: "share sharebar sharebox sharedaddy sharer sharing social socials socialmedia "
+    "whatsapp follow addthis addtoany shariff teilen "
+    "likes sns print rating vote* reaction*",
     Role.CAPTION: "*caption* credit credits cutline legende legend bildunter* didascalia "
     "copyright* attribution photographer fotograf*",
     Role.BYLINE: "author authors authorbox authorinfo *byline* autor autore autoren auteur* writer* "
-    "bio biography vcard reporter* contributor* journalist* avatar signature creator profile",
+    "bio biography vcard reporter* contributor* journalist* avatar signature",
     Role.DATE: "date dates *datetime* dateline pubdate postdate time timestamp published updated "
     "datum fecha posted",
-    Role.META: "meta metadata postmeta* info infos details source stats kicker eyebrow overline",
+    Role.META: "meta metadata postmeta* info infos kicker eyebrow overline",
     Role.NAV: "nav navi navbar navigation* *menu* *breadcrumb* crumb* pagination pager paging skip",
     Role.SIDEBAR: "*sidebar* side aside rail widget widgets secondary complementary",
     Role.FOOTER: "*footer* foot bottom colophon contentinfo",
     Role.HEADER: "header masthead head top topbar hero logo",
-    Role.ADVERT: "ad ads adv advert* adsense adslot sponsor* banner* dfp werbung anzeige "
-    "publicidad* reklam* affiliate* commercial",
-    Role.PROMO: "*newsletter* *subscri* promo* cta signup paywall* donat* offer* abo membership "
-    "mailchimp optin upsell piano support spende* appeal",
-    Role.CONSENT: "*cookie* *consent* gdpr privacy onetrust cmp cmplz borlabs",
+    Role.ADVERT: "ad ads adv advert* adsense adslot sponsor sponsored banner* dfp werbung anzeige "
+    "publicidad* reklam* affiliate*",
+    Role.PROMO: "*newsletter* subscribe subscription promo* cta signup donat* abo "
+    "mailchimp optin upsell piano spende*",
+    Role.CONSENT: "*cookie* *consent* gdpr onetrust cmplz borlabs",
     Role.POPUP: "modal* popup* overlay* dialog alertdialog tooltip* popover lightbox dropdown toast",
-    Role.TAGS: "tag tags taglist tagcloud categor* topic topics keyword* taxonomy terms label labels",
+    Role.TAGS: "tag tags taglist tagcloud categor* topics keywords taxonomy",
     Role.BODY: "content body text txt prose richtext bodytext paragraph wysiwyg rte markdown "
     "inhalt contenido contenu texte texto",
     Role.STORY: "article* post entry story* news blog artikel* hentry",
@@ -60,12 +61,13 @@ _WORDS = {
     Role.MEDIA: "image* img photo* foto* picture pic media gallery* video* player audio slide* "
     "carousel swiper figure bild",
     Role.FORM: "form search* login register password input",
-    Role.CONTENTS: "toc tableofcontents contents anchor jump",
+    Role.CONTENTS: "toc tableofcontents",
     Role.EMBED: "embed* tweet twitter instagram tiktok youtube iframe",
     Role.NOTE: "footnote* reference* disclaimer* disclosure* notice note notes legal citation*",
-    Role.BUTTON: "button* btn action actions toolbar tools",
-    Role.CONTACT: "contact* kontakt* address about boilerplate download* attachment*",
-    Role.BOX: "box infobox factbox callout pullquote highlight* faq* accordion*",
+    Role.BUTTON: "button* btn action actions toolbar",
+    Role.CONTACT: "contact* kontakt* address boilerplate download* attachment*",
+    Role.BOX: "box infobox factbox callout pullquote highlight* faq* accordion* collaps* "
+    "expand* tabpanel",
 }
 _TAGS = {
     Role.CAPTION: "figcaption",
@@ -105,6 +107,7 @@ _PART = re.compile(
 _WORD = re.compile("[A-Z]?[a-z]+|[A-Z]+")
 # Classes that list a post's subjects or a layout's options say nothing of the element itself.
 _DESCRIPTIVE = ("tag-", "category-", "has-", "no-", "with-", "is-", "format-", "type-", "topic-")
+_NOT_READERS = re.compile("live|open|closed|enabled|disabled", re.I)
 _ARTICLE_BODY = re.compile(r"(?:article|entry|post|story)[-_]*(?:body|content|text)$", re.I)
 _HIDDEN_CLASS = re.compile(
     r"(?:u-|is-)?(?:hidden|hide|invisible)$|d-none$|(?:.*[-_])?(?:sr-?only|visually[-_]?hidden"
@@ -137,6 +140,8 @@ def _name_roles(name: str) -> int:
     if not name.startswith(_DESCRIPTIVE):
         for word in _WORD.findall(name):
             roles |= _word_roles(word)
+        if roles & Role.COMMENT and _NOT_READERS.search(name):
+            roles ^= Role.COMMENT
         if roles & Role.STORY and _ARTICLE_BODY.search(name):
             roles |= Role.ARTICLE_BODY
     return roles

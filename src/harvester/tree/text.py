@@ -6,6 +6,7 @@ import re
 
 LINE_BREAK = "\0"  # stands for <br>; no parser lets this character through
 _UNPRINTED = re.compile("[\x01-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u2060\ufeff\ufffe\uffff]")
+_JOINERS = "\u200c\u200d\u200e\u200f \n"  # needed inside words, and nothing alone
 _NOT_A_WORD = re.compile(r"[\W_]+")
 SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 
@@ -19,7 +20,8 @@ def tidy(raw: str) -> str:
     if text.isprintable():
         return text
     lines = _UNPRINTED.sub("", text).split(LINE_BREAK)
-    return "\n".join([" ".join(words) for line in lines if (words := line.split())])
+    text = "\n".join([" ".join(words) for line in lines if (words := line.split())])
+    return text if text.strip(_JOINERS) else ""
 
 
 def tidy_code(raw: str) -> str:

@@ -2,43 +2,55 @@
 
 from __future__ import annotations
 
+import re
+from html import unescape
+from os import PathLike
+
 import numpy as np
 
-from harvester.blocks import Body
+from harvester.blocks import Body, Paragraph
+from harvester.extractors.body.features import feature_matrix
+from harvester.extractors.body.layout import Layout
+from harvester.extractors.body.scorer import Scorer, bundled_scorer
+from harvester.extractors.body.selection import Selection, select
 from harvester.extractors.body.structure import build_body
 from harvester.extractors.protocols import Found
 from harvester.page import Page
 from harvester.parsing import Element
+from harvester.selectors import Selector
 from harvester.tree import Role
+from harvester.tree.text import tidy
+
+_MARKUP = re.compile(r"</(?:p|div|li|h\d|a|b|i|em|strong|span)>|<br\s*/?>|<p>", re.IGNORECASE)
+_NEXT_TO_NO_STORY = 400
 
 
-def extract_body(page: Page, title: str | None) -> Found[Body]:
-    tree = page.tree
-    kept = (
-        (tree.block_ink > 50)
-        & (tree.link_share < 0.5)
-        & (
-            tree.roles
-            & (
-                Role.FOOTER
-                | Role.ASIDE
-                | Role.COMMENT
-                | Role.SIDEBAR
-                | Role.RELATED
-                | Role.HEADER
-                | Role.CAPTION
-                | Role.CONSENT
+class DensityBody:
+    """The default body extractor. `model` is the path of one that `training/` has built."""
+
+    def __init__(self, model: str | PathLike[str] | None = None) -> None:
+        self._scorer = None if model is None else Scorer.load(model)
+
+    def __call__(self, page: Page, title: str | None) -> Found[Body]:
+        shown = Body()
+        if len(page.tree):
+            shown = build_body(
+                page.tree, self.select(page, title).kept, page.base_url, page.headline(title)
             )
-            == 0
+        if stated := _stated_body(page, title, shown):
+            return stated
+        return Found(
+            shown, "blocks scored on the density tree" if shown.blocks else "no story on the page"
         )
-    )
-    if (headline := page.headline(title)) is not None:
-        kept[: headline + 1] = False
-    return Found(build_body(tree, kept, page.base_url, headline), "density")
+
+    def select(self, page: Page, title: str | None) -> Selection:
+        """Score and decide each block of a page that has text."""
+        layout = Layout(page, title)
+        return select(layout, (self._scorer or bundled_scorer()).score(feature_matrix(layout)))
 
 
 def body_of(page: Page, elements: list[Element], title: str | None) -> Body:
-    """Return all the visible text of `elements` as a body."""
+    """Return all the visible text of `elements`, less the headline, as a body."""
     tree = page.tree
     chosen = np.zeros(len(tree.elements), np.bool_)
     chosen[[tree.numbers[element] for element in elements if element in tree.numbers]] = True
@@ -49,3 +61,27 @@ def body_of(page: Page, elements: list[Element], title: str | None) -> Body:
     if headline is not None and kept.sum() > 1:
         kept[headline] = False
     return build_body(tree, kept, page.base_url, None)
+
+
+def _stated_body(page: Page, title: str | None, shown: Body) -> Found[Body] | None:
+    """Return the story from the page's data, where a script would have drawn it."""
+    size = sum(len(paragraph.text) for paragraph in shown.paragraphs())
+    if size > _NEXT_TO_NO_STORY:
+        return None
+    content, evidence = page.metadata.article_body, "articleBody in JSON-LD"
+    if not content and (embedded := page.metadata.embedded_article):
+        content, evidence = embedded.content, "article in the page's script data"
+    body = _from_data(content or "", page.base_url, title)
+    is_fuller = sum(len(paragraph.text) for paragraph in body.paragraphs()) > max(1.5 * size, 100)
+    return Found(body, evidence) if is_fuller else None
+
+
+def _from_data(content: str, base_url: str | None, title: str | None) -> Body:
+    if not _MARKUP.search(content):
+        lines = map(
+            tidy,
+            unescape(content).encode("utf-8", "replace").decode().replace("\0", "").splitlines(),
+        )
+        return Body(tuple(Paragraph(line) for line in lines if line and line != title))
+    fragment = Page(f"<body>{content}", url=base_url, remove=Selector("//figcaption"))
+    return body_of(fragment, [fragment.root], title)._replace(span=range(0))

@@ -10,15 +10,15 @@ import numpy as np
 from harvester.blocks import Block, Body, Group, Paragraph
 from harvester.extractors.body.marks import find_marks
 from harvester.extractors.body.pictures import find_pictures
-from harvester.extractors.body.tables import CELL, data_tables
+from harvester.extractors.body.tables import CELL, build_table, data_tables, number_in
 from harvester.parsing import Element
 from harvester.tree import DensityTree
-from harvester.tree.outline import Flags, Ints
+from harvester.tree.outline import Flags, Floats, Ints
 from harvester.tree.tags import CODES, HEADING, NAMES, tag_set
 
 _LIST = tag_set("ul ol")
+_MEMBER = tag_set("li td th")
 _MAX_NESTING = 16
-_MAX_SPAN = 50
 
 # A block, after the nodes of the groups that it is in, outermost first.
 _Placed = tuple[tuple[int, ...], Block]
@@ -60,7 +60,7 @@ def _tags(tree: DensityTree, blocks: Ints) -> list[str]:
     ]
 
 
-def _groups(tree: DensityTree, kept_inside: np.ndarray, headline: int | None) -> Flags:
+def _groups(tree: DensityTree, kept_inside: Floats, headline: int | None) -> Flags:
     """Return the nodes that structure the story, as opposed to laying out the page."""
     is_part = kept_inside > 0
     if headline is not None:
@@ -74,19 +74,21 @@ def _groups(tree: DensityTree, kept_inside: np.ndarray, headline: int | None) ->
     if tables.any():
         tables &= data_tables(tree)
         rows = (tree.tag == CODES["tr"]) & tree.within(tables)
-        groups |= tables | rows | (CELL[tree.tag] & rows[tree.parent])
+        groups |= tables | (CELL[tree.tag] & rows[tree.parent])
     return groups
 
 
 def _paths(tree: DensityTree, is_group: Flags, nodes: Ints) -> list[tuple[int, ...]]:
-    """Return the groups around each node, leaving out any that is not where HTML allows it."""
+    """Return the groups around each node, outermost first."""
     is_group[0] = False
     nearest = tree.nearest(is_group)
     groups = is_group.nonzero()[0]
     paths: dict[int, tuple[int, ...]] = {0: ()}
     for group, outer in zip(groups.tolist(), nearest[tree.parent[groups]].tolist(), strict=True):
         path = paths[outer]
-        paths[group] = (*path, group) if len(path) < _MAX_NESTING else path
+        # An item or a cell goes in exactly when its list or table did.
+        fits = path[-1:] == (outer,) if _MEMBER[tree.tag[group]] else len(path) < _MAX_NESTING
+        paths[group] = (*path, group) if fits else path
     return [paths[group] for group in nearest[nodes].tolist()]
 
 
@@ -96,56 +98,38 @@ def _nest(tree: DensityTree, placed: Iterable[_Placed], level: int) -> Iterator[
             yield from (block for _, block in run)
             continue
         element = tree.elements[key[0]]
-        if element.tag == "tr":
-            yield from _row(tree, element, run, level + 1)
-            continue
-        children = tuple(_nest(tree, run, level + 1))
-        if element.tag in ("ul", "ol", "table"):
-            yield from _with_members_only(element, children)
+        if element.tag == "table":
+            yield from _table(tree, element, run, level + 1)
+        elif element.tag in ("ul", "ol"):
+            yield from _list(element, _nest(tree, run, level + 1))
         else:
-            yield Group(NAMES[tree.tag[key[0]]], children)
+            yield Group(NAMES[tree.tag[key[0]]], tuple(_nest(tree, run, level + 1)))
 
 
-def _row(tree: DensityTree, row: Element, placed: Iterable[_Placed], level: int) -> Iterator[Block]:
-    """Yield a row with its empty cells, which keep the columns in line."""
-    filled: dict[Element, tuple[Block, ...]] = {}
+def _table(
+    tree: DensityTree, table: Element, placed: Iterable[_Placed], level: int
+) -> Iterator[Block]:
+    cells: dict[Element, tuple[Block, ...]] = {}
     for key, run in groupby(placed, lambda item: item[0][level : level + 1]):
-        if key:
-            filled[tree.elements[key[0]]] = tuple(_nest(tree, run, level + 1))
-        else:
-            yield from (block for _, block in run)
-    if filled:
-        cells = (
-            Group(
-                "th" if cell.tag == "th" else "td",
-                filled.get(cell, ()),
-                min(_number(cell, "colspan") or 1, _MAX_SPAN),
-            )
-            for cell in row.iterchildren("td", "th")
-        )
-        yield Group("tr", (*_cells_spanned_from_above(row), *cells))
+        if key and CELL[tree.tag[key[0]]]:
+            cells[tree.elements[key[0]]] = tuple(_nest(tree, run, level + 1))
+        else:  # the table's caption, or stray text that a browser also shows above it
+            yield from _nest(tree, run, level)
+    if cells:
+        yield build_table(table, cells)
 
 
-def _cells_spanned_from_above(row: Element) -> list[Group]:
-    return []
-
-
-def _with_members_only(element: Element, children: tuple[Block, ...]) -> Iterator[Block]:
-    """Yield a list or table, with anything that is not an item or a row moved out of it."""
-    tag = str(element.tag)
-    member = "tr" if tag == "table" else "li"
-    number = _number(element, "start") if tag == "ol" else 1
-    for is_member, run in groupby(
-        children, lambda child: isinstance(child, Group) and child.tag == member
+def _list(element: Element, children: Iterable[Block]) -> Iterator[Block]:
+    """Yield a list, with anything that is not an item moved out of it."""
+    number = number_in(element, "start")
+    for is_item, run in groupby(
+        children, lambda child: isinstance(child, Group) and child.tag == "li"
     ):
         members = tuple(run)
-        if is_member:
-            yield Group(tag, members, number)
-            number += len(members) * (tag == "ol")
-        else:
+        if not is_item:
             yield from members
-
-
-def _number(element: Element, attribute: str) -> int:
-    value = element.get(attribute, "").strip()
-    return int(value) if value.isdecimal() and len(value) < 7 else 1
+        elif element.tag == "ul":
+            yield Group("ul", members)
+        else:
+            yield Group("ol", members, number)
+            number += len(members)

@@ -1,12 +1,15 @@
-"""Telling tables of data from tables that lay out a page."""
+"""Tables of data: telling them from page layout, and keeping their columns in line."""
 
 from __future__ import annotations
 
+from harvester.blocks import Block, Group
+from harvester.parsing import Element
 from harvester.tree import DensityTree
 from harvester.tree.outline import Flags
 from harvester.tree.tags import CODES, tag_set
 
 CELL = tag_set("td th")
+_MAX_COLUMNS = 50  # that spans may add, so that a small page cannot describe a vast table
 
 
 def data_tables(tree: DensityTree) -> Flags:
@@ -21,3 +24,31 @@ def data_tables(tree: DensityTree) -> Flags:
         & (tree.count_inside(is_cell & (tree.ink > 0)) > rows)
         & (tree.count_inside(is_table | is_column) == 1)
     )
+
+
+def build_table(table: Element, contents: dict[Element, tuple[Block, ...]]) -> Group:
+    """Lay out the cells' contents, with an empty cell wherever the page has or implies one."""
+    rows = []
+    covered_until: dict[int, int] = {}  # by column, the first row clear of a cell from above
+    for number, row in enumerate(table.iter("tr")):
+        cells, column = [], 0
+        for cell in row.iterchildren("td", "th"):
+            while covered_until.get(column, 0) > number:
+                cells.append(Group("td", ()))
+                column += 1
+            width = 1
+            if column < _MAX_COLUMNS and cell.keys():
+                width = min(number_in(cell, "colspan") or 1, _MAX_COLUMNS - column)
+                covered_until |= dict.fromkeys(
+                    range(column, column + width), number + number_in(cell, "rowspan")
+                )
+            cells.append(Group("th" if cell.tag == "th" else "td", contents.get(cell, ()), width))
+            column += width
+        if any(cell.children for cell in cells):
+            rows.append(Group("tr", tuple(cells)))
+    return Group("table", tuple(rows))
+
+
+def number_in(element: Element, attribute: str) -> int:
+    value = element.get(attribute, "").strip()
+    return int(value) if value.isdecimal() and len(value) < 7 else 1

@@ -1,0 +1,92 @@
+"""Rules that keep blocks which scored too low. Each returns the blocks to keep, if any."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from harvester.extractors.body import cues
+from harvester.extractors.body.layout import CHROME, TRIMMINGS, Layout
+from harvester.extractors.body.tables import data_tables
+from harvester.tree import Role
+from harvester.tree.outline import Flags, Floats
+from harvester.tree.tags import CODES, tag_set
+
+_STRUCTURE = tag_set("ul ol dl blockquote")
+_NOT_TEXT = CHROME | TRIMMINGS | Role.MEDIA | Role.FIGURE
+
+
+def holes(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+    """Keep sentences and code that stand between kept paragraphs of one container."""
+    gaps = layout.between(kept) & ~kept
+    if not gaps.any():
+        return None
+    paragraphs, is_sentence = kept & (layout.size > 80), layout.wording.ends_sentence
+    is_sibling = layout.sum_alike(layout.containers[0], paragraphs) >= 2
+    is_twin = layout.sum_alike(layout.groups[0], paragraphs) >= 2
+    # A headline that links elsewhere has no full stop; a sentence of the story has.
+    is_text = np.where(
+        layout.tree.link_share < 0.6,
+        (scores > 0.1) & (is_twin | is_sentence),
+        is_twin & is_sentence & (layout.size > 60),
+    )
+    is_text &= is_sibling & (layout.close_roles & (_NOT_TEXT | Role.HEADING) == 0)
+    is_code = (layout.tag == CODES["pre"]) & (layout.roles & CHROME == 0)
+    return gaps & (is_text | is_code)
+
+
+def rest_of_structures(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+    """Decide a list, quote or table of data as a whole."""
+    tree, size = layout.tree, layout.size
+    is_table, is_whole = tree.tag == CODES["table"], _STRUCTURE[tree.tag]
+    if is_table.any():
+        is_whole |= data_tables(tree)
+    whole = tree.nearest(is_whole & ~layout.holds_anchor)[tree.owner]
+    first = tree.first[whole]
+    is_introduced = (kept & layout.wording.introduces)[first - 1] & (first > 0)
+    is_inside = layout.between(kept) | is_introduced
+    text = layout.sum_alike(whole, size)
+    is_mostly_kept = layout.sum_alike(whole, size * kept) > 0.5 * text
+    candidates = (whole > 0) & ~kept & (layout.roles & CHROME == 0) & (is_inside | is_mostly_kept)
+    if not candidates.any():
+        return None
+    is_plain = (layout.sum_alike(whole, size * tree.link_share) < 0.5 * text) & (
+        layout.roles & TRIMMINGS == 0
+    )
+    bar = np.where(is_table[whole] | is_introduced, 0.1, 0.25)
+    return candidates & (
+        is_mostly_kept | (is_plain & (layout.sum_alike(whole, size * scores) > bar * text))
+    )
+
+
+def standfirst(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+    """Keep the summary or lead paragraph that stands apart, just below the headline."""
+    if layout.headline is None or layout.headline + 1 == len(kept):
+        return None
+    start = layout.headline + 1
+    to_story = int((kept & (layout.size > 80))[start:].argmax())
+    if not to_story:
+        return None
+    is_near = (layout.index >= start) & (layout.index < start + min(to_story, 12))
+    is_marked = (layout.described | (layout.close_roles & Role.LEAD != 0)) & (layout.size > 40)
+    is_marked &= (
+        layout.roles
+        & (Role.HIDDEN | Role.CAPTION | Role.RELATED | Role.PROMO | Role.POPUP | Role.BYLINE)
+        == 0
+    )
+    is_sentence = layout.wording.ends_sentence & (layout.size > 80) & (scores > 0.05)
+    is_sentence &= (layout.roles & _NOT_TEXT == 0) & ~layout.follows_picture
+    return is_near & (is_marked | is_sentence) & (layout.tree.link_share < 0.5)
+
+
+def subheadings(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+    """Keep a heading inside the story whose section is kept."""
+    headings = layout.is_heading & ~kept & layout.between(kept) & (scores > 0.1)
+    if not headings.any():
+        return None
+    headings[:-1] &= kept[1:]
+    headings &= (layout.roles & (CHROME | TRIMMINGS) == 0) & (layout.tree.link_share < 0.5)
+    headings &= (layout.wording.copies == 1) & (layout.index != layout.headline)
+    for block in headings.nonzero()[0].tolist():
+        text = layout.tree.texts[block][:100].lower()
+        headings[block] = not (cues.READ_ALSO.match(text) or cues.FILLER.fullmatch(text))
+    return headings

@@ -1,0 +1,142 @@
+"""Where each block stands: its containers, its template groups, and the headline."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from harvester.extractors.body.wording import Wording
+from harvester.page import Page
+from harvester.tree import Role
+from harvester.tree.outline import Flags, Floats, Ints, running_total
+from harvester.tree.tags import CODES
+
+# Parts of the site, and parts of a story that are not its text.
+CHROME = (
+    Role.COMMENT | Role.RELATED | Role.SHARE | Role.NAV | Role.SIDEBAR | Role.FOOTER | Role.ADVERT
+    | Role.PROMO | Role.CONSENT | Role.POPUP | Role.ASIDE | Role.HIDDEN
+)  # fmt: skip
+TRIMMINGS = (
+    Role.CAPTION | Role.BYLINE | Role.DATE | Role.META | Role.TAGS | Role.TEASER | Role.FORM
+    | Role.CONTENTS | Role.BUTTON
+)  # fmt: skip
+_ODD_MULTIPLIER = 0x1E3779B97F4A7C15
+_NO_DIGITS = dict.fromkeys(map(ord, "0123456789"))
+
+
+class Layout:
+    """What both the features and the selection rules need to know about a page with text."""
+
+    def __init__(self, page: Page, title: str | None) -> None:
+        self.tree = tree = page.tree
+        self.index = np.arange(len(tree))
+        self.wording = Wording(tree.texts)
+        self.size = self.wording.size
+        self.tag: Ints = tree.tag[tree.owner]
+        self.span: Ints = tree.stop - tree.first
+        self.headline = page.headline(title)
+        # Distances are measured from the headline, or from the next best thing.
+        self.anchor = self.headline
+        if self.anchor is None and (is_h1 := self.tag == CODES["h1"]).any():
+            self.anchor = int(is_h1.argmax())
+        self.holds_anchor = np.zeros(len(tree.elements), np.bool_)
+        if self.anchor is not None:
+            self.holds_anchor[tree.lineage(int(tree.owner[self.anchor]))] = True
+        self.roles = self.roles_from(~(tree.is_wrapper | self.holds_anchor))
+        if self.anchor is not None:  # comments and cookie notices may well outweigh the story
+            self.roles |= self.roles_from(~self.holds_anchor) & (Role.COMMENT | Role.CONSENT)
+        self.close_roles = self.roles_from(self.span <= 2)
+        self.is_heading: Flags = self.close_roles & Role.HEADING != 0
+        self.containers = self._containers()
+        self._find_groups()
+        self.prose = self._prose()
+        self.prose_before: Floats = running_total(self.prose)
+        pictures = tree.opens[tree.tag == CODES["img"]]
+        self.follows_picture: Flags = (
+            np.diff(pictures.searchsorted(tree.text_starts), prepend=0) > 0
+        )
+        self.described = self._described(page.metadata.description or "")
+
+    def roles_from(self, nodes: Flags) -> Ints:
+        """Return each block's roles, counting only those of the marked nodes around it."""
+        tree = self.tree
+        return tree.inherit(tree.own_roles * nodes, np.bitwise_or)[tree.inner]
+
+    def between(self, marked: Flags) -> Flags:
+        """Return the blocks from the first marked one to the last."""
+        inside = np.zeros(len(marked), np.bool_)
+        inside[marked.argmax() : len(marked) - marked[::-1].argmax()] = True
+        return inside
+
+    def sum_alike(self, numbers: Ints, values: Floats | Flags) -> Floats:
+        """Add up `values` over the blocks that share a number, and give each block its sum."""
+        sums: Floats = np.bincount(numbers, values)[numbers]
+        return sums
+
+    def common_ancestors(self, node: int) -> Ints:
+        """Return, for each block, the deepest node that holds both it and `node`."""
+        tree = self.tree
+        line = tree.lineage(node)
+        started = tree.first[line].searchsorted(self.index, "right")
+        unfinished = (-tree.stop[line]).searchsorted(-self.index)
+        return line[np.minimum(started, unfinished) - 1]
+
+    def _containers(self) -> Ints:
+        """Return three rows: the nodes around each block, skipping those that add no text."""
+        tree, span = self.tree, self.span
+        is_branch = np.zeros(len(span), np.bool_)
+        is_branch[tree.parent[(span < span[tree.parent]) & (span > 0)]] = True
+        is_branch[tree.owner[span[tree.owner] > 1]] = True
+        branch = tree.nearest(is_branch)
+        outward = branch[tree.parent]
+        parents = branch[tree.owner]
+        return np.array([parents, outward[parents], outward[outward[parents]]])
+
+    def _find_groups(self) -> None:
+        """Number the blocks that one template made, by four tests of likeness.
+
+        `groups` has a row for each: the same path of tags and classes; of tags only; the same
+        path down to the parent; and the same tag and class anywhere.
+        """
+        tree = self.tree
+        # Classes such as post-123 differ between otherwise identical elements.
+        classes = "\0".join(tree.classes).translate(_NO_DIGITS).split("\0")
+        numbers = dict(zip(classes, range(len(classes)), strict=True))
+        style = np.fromiter(map(numbers.__getitem__, classes), np.int64, len(classes))[tree.style]
+        self.look: Ints = style * 256 + tree.tag
+        tag_hash = _mix(tree.depth * 256 + tree.tag)
+        look_hash = _mix(tag_hash + self.look)
+        tag_hash[0] = look_hash[0] = 0
+        self.path: Ints = tree.inherit(look_hash, np.add)
+        keys = np.array(
+            [
+                self.path[tree.owner],
+                tree.inherit(tag_hash, np.add)[tree.owner] + 1,
+                self.path[tree.parent[tree.owner]] + 2,
+                self.look[tree.owner] + 3,
+            ]
+        )
+        self.groups: Ints = np.sort(keys, axis=None).searchsorted(keys)
+
+    def _prose(self) -> Floats:
+        """Estimate how much story-like text each block has."""
+        plain = np.maximum(self.size * (1 - self.tree.link_share) - 30, 0)
+        prose: Floats = plain * (0.5 + 0.5 * self.wording.ends_sentence) / self.wording.copies
+        prose[self.roles & CHROME != 0] *= 0.15
+        prose[self.roles & (Role.BYLINE | Role.CAPTION | Role.DATE) != 0] *= 0.3
+        prose[: self.anchor or 0] *= 0.3
+        return prose
+
+    def _described(self, description: str) -> Flags:
+        """Return the blocks that the page's description quotes, looking near the headline."""
+        described = np.zeros(len(self.size), np.bool_)
+        description = " ".join(description[:400].split())
+        if len(description) > 30:
+            opening, texts, start = description[:30], self.tree.texts, self.anchor or 0
+            for block in ((self.size[start:] > 40).nonzero()[0][:15] + start).tolist():
+                described[block] = texts[block][:30] in description or opening in texts[block][:400]
+        return described
+
+
+def _mix(values: Ints) -> Ints:
+    mixed = (values + 1) * _ODD_MULTIPLIER
+    return mixed ^ (mixed >> 29)

@@ -1,0 +1,185 @@
+"""Rules that drop blocks which scored too high. Each returns the blocks to drop, if any."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from harvester.extractors.body import cues
+from harvester.extractors.body.layout import Layout
+from harvester.tree import Role
+from harvester.tree.outline import Flags, Floats
+from harvester.tree.tags import CODES
+
+_ASIDES = (
+    Role.RELATED | Role.SHARE | Role.ADVERT | Role.TAGS | Role.BYLINE | Role.CONTENTS | Role.PROMO
+)
+_OVERLAYS = Role.COMMENT | Role.CONSENT
+_VERBATIM = Role.CODE | Role.TABLE
+_ENOUGH_STORY = 150
+
+
+def headline(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+    """Drop the headline, its copies, and the kickers and datelines above it."""
+    block, size = layout.headline, layout.size
+    if block is None:
+        return None
+    drop = layout.index == block
+    if (size[:block] * kept[:block]).sum() < 500:  # else it is not above the story
+        drop[:block] = size[:block] < 80
+    if layout.wording.copies[block] > 1:
+        title = layout.tree.texts[block]
+        drop |= np.array([text == title for text in layout.tree.texts])
+    return drop
+
+
+def other_articles(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+    """Drop the stories that endless scrolling appends: each has a headline like the first."""
+    tree, headline = layout.tree, layout.headline
+    if headline is None:
+        return None
+    twins = (layout.groups[3] == layout.groups[3][headline]) | (layout.tag == CODES["h1"])
+    if not twins[headline + 1 :].any():
+        return None
+    line = tree.lineage(int(tree.owner[headline]))
+    is_story = tree.own_roles[line] & (Role.ARTICLE | Role.STORY) != 0
+    stories = line[is_story & (tree.sum_by_node(layout.size * kept)[line] > _ENOUGH_STORY)]
+    if not len(stories):
+        return None
+    is_article = tree.tag == CODES["article"]
+    for block in (twins & (layout.index >= tree.stop[stories[-1]])).nonzero()[0][:20].tolist():
+        own = tree.lineage(int(tree.owner[block]))
+        own = own[~layout.holds_anchor[own]]
+        is_alike = np.isin(layout.look[own], layout.look[stories]).any()
+        if is_alike or (is_article[own].any() and is_article[stories].any()):
+            after: Flags = layout.index >= tree.first[own[0]]
+            return after
+    return None
+
+
+def hidden(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+    """Drop hidden text beside a visible story, unless a click on the story would show it."""
+    tree = layout.tree
+    if not (tree.hidden & kept).any():
+        return None
+    is_hidden = (tree.own_roles & Role.HIDDEN != 0) & ~layout.holds_anchor & (tree.depth > 1)
+    cover = tree.nearest(is_hidden)[tree.inner]
+    visible = kept & (cover == 0) & (layout.size > 60)
+    if layout.size[visible].sum() < _ENOUGH_STORY:
+        return None
+    # A fold opens from the heading or button just above it, or continues in the same style.
+    is_control = layout.is_heading | (layout.close_roles & Role.BUTTON != 0)
+    is_fold = is_control[tree.first[cover] - 1] | (layout.roles & Role.BOX != 0)
+    is_fold |= (layout.sum_alike(layout.groups[3], visible) > 1) & (tree.style[tree.owner] > 0)
+    return (cover > 0) & ~is_fold
+
+
+def by_role(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+    """Drop what the page itself marks as comments, teasers, bylines and so on."""
+    if not (kept & (layout.roles & (_ASIDES | _OVERLAYS) != 0)).any():
+        return None
+    mass = layout.size * kept
+    drop = layout.roles & _OVERLAYS != 0
+    is_thread = (mass * scores)[drop].sum() > 0.7 * mass[drop].sum() > 0.7 * mass[~drop].sum()
+    if is_thread or mass[~drop].sum() < _ENOUGH_STORY:  # a forum, or an article about cookies
+        drop[:] = False
+    # Names mislead, so a name counts only on a minor part that the model has doubts about.
+    limit = 0.45 * mass.sum()
+    is_minor = (layout.tree.sum_by_node(mass) < limit) & ~layout.holds_anchor
+    marked = (layout.roles_from(is_minor) & _ASIDES != 0) & (
+        layout.roles & (_VERBATIM | Role.QUOTE) == 0
+    )
+    return drop | (marked & (scores < 0.9)) if mass[marked].sum() < limit else drop
+
+
+def captions(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+    """Drop text that is marked as a caption, is framed with a picture, or credits one."""
+    tree, size, after = layout.tree, layout.size, layout.follows_picture
+    drop = ((layout.roles | layout.close_roles) & Role.CAPTION != 0) & (size < 600)
+    drop |= (
+        after
+        & (layout.close_roles & (Role.MEDIA | Role.FIGURE) != 0)
+        & (size < 300)
+        & (scores < 0.9)
+    )
+    drop &= layout.roles & (Role.CODE | Role.QUOTE | Role.HEADING) == 0
+    mass = size * kept
+    drop &= layout.sum_alike(layout.groups[0], mass) < 0.5 * mass.sum()  # else it is a gallery
+    is_near = after | np.concatenate(([False], after[:-1]))
+    is_free = kept & ~drop & (layout.roles & (_VERBATIM | Role.LIST) == 0)
+    for block in (is_free & (size < np.where(is_near, 300, 60))).nonzero()[0].tolist():
+        text = tree.texts[block].lower().lstrip("([")
+        drop[block] = bool(cues.CREDIT.search(text) if after[block] else cues.CREDIT.match(text))
+    return drop
+
+
+def teasers(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+    """Drop small cards that open with a linked headline, unless the story is made of them."""
+    tree, parents = layout.tree, layout.containers[0]
+    is_linked_title = (tree.link_share > 0.8) & (layout.is_heading | (layout.size > 25))
+    cards = is_linked_title[tree.first[parents]] & (layout.span[parents] <= 5)
+    cards &= (
+        ~layout.holds_anchor[parents] & (tree.ink[parents] < 450) & (layout.roles & Role.TABLE == 0)
+    )
+    if not (cards & kept).any():
+        return None
+    story = kept & ~cards & (layout.size > 60) & ~layout.is_heading
+    if story.sum() < 2 or (cards & kept).sum() > 4 * story.sum():
+        return None
+    return cards & (~layout.between(story) | (scores < 0.8))
+
+
+def stock_phrases(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+    """Drop "read also" links, advert labels and appeals to subscribe."""
+    texts, size, link = layout.tree.texts, layout.size, layout.tree.link_share
+    is_link = np.concatenate((link > 0.6, [False]))
+    is_free = kept & (size < 300) & (layout.roles & _VERBATIM == 0)
+    drop = np.zeros(len(kept), np.bool_)
+    for block in (is_free & (size < 60)).nonzero()[0].tolist():
+        drop[block] = bool(cues.FILLER.fullmatch(texts[block].lower()))
+    is_label = (size < 60) & (link == 0) & is_link[1:]
+    for block in (is_free & ((link > 0.4) | is_label)).nonzero()[0].tolist():
+        if cues.READ_ALSO.match(texts[block].lower()):
+            stop = block + 1
+            while is_label[block] and is_link[stop]:
+                stop += 1
+            drop[block:stop] = True
+    is_doubtful = scores < 0.9
+    is_doubtful[kept.nonzero()[0][-3:]] = True
+    for block in (
+        (is_free & is_doubtful & (size > 15) & ~layout.is_heading).nonzero()[0][-40:].tolist()
+    ):
+        drop[block] |= bool(cues.APPEAL.search(texts[block].lower()))
+    return drop
+
+
+def repeats(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+    """Drop second copies of a passage, made for other screen sizes or as pull quotes."""
+    texts, parents = layout.tree.texts, layout.containers[0]
+    passages = kept & (layout.size > 60) & (layout.roles & (_VERBATIM | Role.LIST) == 0)
+    drop = np.zeros(len(kept), np.bool_)
+    copied = (passages & (layout.wording.copies > 1)).nonzero()[0]
+    originals: dict[str, int] = {}
+    for block in copied[np.argsort(-scores[copied], kind="stable")].tolist():
+        original = originals.setdefault(texts[block], block)
+        # Within one container, repeating is the author's choice.
+        drop[block] = parents[original] != parents[block]
+    quotes = passages & ~drop & (layout.roles & (Role.QUOTE | Role.BOX) != 0) & (layout.size < 300)
+    if quotes.any():
+        others = (passages & ~quotes & ~drop).nonzero()[0][:500].tolist()
+        story = "\n".join([texts[block] for block in others])
+        for block in quotes.nonzero()[0][:50].tolist():
+            drop[block] = texts[block].strip("\"'“”„«»‘’.,… ")[1:] in story
+    return drop
+
+
+def stray_headings(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+    """Drop headings after the last kept text, and those that head only dropped links."""
+    is_title = kept & layout.is_heading & (layout.size < 100) & ~layout.wording.ends_sentence
+    text = (kept & ~is_title).nonzero()[0]
+    if not len(text) or not is_title.any():
+        return None
+    heads_links = np.concatenate((((layout.tree.link_share > 0.6) & ~kept)[1:], [False]))
+    is_empty = layout.sum_alike(layout.is_heading.cumsum(), kept) <= 1
+    return is_title & (
+        (layout.index > text[-1]) | (heads_links & is_empty & (layout.index > text[0]))
+    )

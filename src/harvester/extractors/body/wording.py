@@ -1,0 +1,54 @@
+"""Measures of each block's characters that hold in any language."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+import numpy as np
+
+from harvester.tree.outline import Flags, Floats, Ints
+
+_SAMPLE = 80
+_LARGEST = 2000  # past this, one block would outvote the rest of its page
+_KIND_COUNT = 10
+_OTHER, _SPACE, _DIGIT, _UPPER, _STOP, _COMMA, _COLON, _SEPARATOR, _WIDE, _MORE = range(_KIND_COUNT)
+_KINDS = np.zeros(0x10000, np.uint8)
+_KINDS[[code for code in range(0x530) if chr(code).isupper()]] = _UPPER
+_KINDS[0x3040:0xA000] = _KINDS[0xAC00:0xD7A4] = _WIDE
+for _kind, _characters in {
+    _SPACE: " \n",
+    _DIGIT: "0123456789٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹",
+    _STOP: ".!?。．！？؟।۔։።",
+    _COMMA: ",;，、；،؛",
+    _COLON: ":：",
+    _SEPARATOR: "|/·•｜>›©@ⓒ",
+    _MORE: "…]→",
+}.items():
+    _KINDS[list(map(ord, _characters))] = _kind
+
+
+class Wording:
+    """Statistics of the start and the end of each block."""
+
+    def __init__(self, texts: list[str]) -> None:
+        count = len(texts)
+        lengths = np.fromiter(map(len, texts), np.int64, count)
+        sampled = np.minimum(lengths, _SAMPLE)
+        cells = np.arange(0, count * _KIND_COUNT, _KIND_COUNT).repeat(sampled)
+        cells += _kinds("".join([text[:_SAMPLE] for text in texts]))
+        shares = np.bincount(cells, minlength=count * _KIND_COUNT).reshape(count, -1).T / sampled
+        self.shares: Floats = shares[_SPACE:_WIDE]
+        # A Chinese, Japanese or Korean character says about as much as two letters.
+        self.size: Floats = np.minimum(lengths * (1 + 1.2 * shares[_WIDE]), _LARGEST)
+        endings = _kinds("".join([text[-2:].rjust(2) for text in texts]))
+        is_stop, last = endings == _STOP, endings[1::2]
+        self.trails_off: Flags = (last == _MORE) | (is_stop[::2] & is_stop[1::2])
+        self.ends_sentence: Flags = (is_stop[::2] | is_stop[1::2]) & ~self.trails_off
+        self.introduces: Flags = last == _COLON
+        copies = Counter(texts)
+        self.copies: Ints = np.fromiter(map(copies.__getitem__, texts), np.int64, count)
+
+
+def _kinds(text: str) -> Ints:
+    kinds: Ints = _KINDS.take(np.frombuffer(text.encode("utf-32-le"), np.uint32), mode="clip")
+    return kinds

@@ -1,0 +1,79 @@
+"""Altered copies of labelled pages, for kinds of page that corpora have too few of.
+
+Corpora favour long stories on modern, well-labelled templates. Users also meet three-paragraph
+announcements, generated class names, bare pages, and tables with <br> between paragraphs.
+"""
+
+from __future__ import annotations
+
+import copy
+import random
+
+import numpy as np
+from lxml import etree
+
+from harvester.parsing import Element
+from harvester.tree import DensityTree
+
+_SEMANTIC = ("article", "main", "aside", "header", "footer", "section", "figure", "figcaption")
+
+
+def vary(
+    tree: DensityTree, is_body: np.ndarray, headline: int | None, rng: random.Random
+) -> Element:
+    """Return a changed copy of the page, in which every remaining block keeps its label."""
+    root = copy.deepcopy(tree.elements[0])
+    elements = list(root.iter())
+    holds_body = tree.sum_by_node(is_body) > 0
+    changes = rng.choice(["s", "s", "sn", "sb", "sb", "snb", "n", "b", "no", "sno"])
+    doomed = np.zeros(len(tree.elements), bool)
+    if "s" in changes:
+        doomed |= _all_but_the_opening(tree, is_body, rng)
+    if "b" in changes:
+        doomed |= _most_surroundings(tree, holds_body, headline, rng)
+    for node in doomed[: len(elements)].nonzero()[0]:
+        elements[node].tag = "doomed"
+    etree.strip_elements(root, "doomed", with_tail=False)
+    if "n" in changes:
+        _remove_names(root, keep_likeness="o" not in changes)
+    if "o" in changes:
+        _make_old(root)
+    return root
+
+
+def _all_but_the_opening(tree: DensityTree, is_body: np.ndarray, rng: random.Random) -> np.ndarray:
+    paragraphs = (is_body & (tree.block_ink > 80)).nonzero()[0]
+    cut = paragraphs[: rng.randint(2, 5)][-1] + 1 if len(paragraphs) else len(tree)
+    return (tree.ink > 0) & (tree.first >= cut) & (tree.stop <= is_body.nonzero()[0][-1] + 1)
+
+
+def _most_surroundings(
+    tree: DensityTree, holds_body: np.ndarray, headline: int | None, rng: random.Random
+) -> np.ndarray:
+    needed = holds_body.copy()
+    if headline is not None:
+        needed[tree.lineage(int(tree.inner[headline]))] = True
+    share = rng.uniform(0.1, 0.5)
+    draws = np.random.default_rng(rng.getrandbits(32)).random(len(needed))
+    return tree.is_block & (tree.ink > 0) & ~needed & (draws < share)
+
+
+def _remove_names(root: Element, keep_likeness: bool) -> None:
+    names: dict[str, int] = {}
+    for element in root.iter("*"):
+        if element.tag in _SEMANTIC:
+            element.tag = "div"
+        for attribute in ("id", "role", "itemprop", "data-testid"):
+            element.attrib.pop(attribute, None)
+        if (name := element.attrib.pop("class", None)) and keep_likeness:
+            number = names.setdefault(name, len(names))
+            element.set("class", "zq" + "".join("qwxzjkvbpy"[int(digit)] for digit in str(number)))
+
+
+def _make_old(root: Element) -> None:
+    for element in root.iter("div"):
+        if len(element.findall("p")) > 1:
+            element.tag = "td"
+    for paragraph in list(root.iter("p")):
+        paragraph.tag = "font"
+        paragraph.extend([etree.Element("br"), etree.Element("br")])
