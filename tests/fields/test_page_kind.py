@@ -42,6 +42,8 @@ def test_a_bot_check(title, text):
             "Try the search box, or go back to the home page and start again.",
         ),
         ("Oops!", "The page you are looking for may have been moved or deleted."),
+        ("Error 1015", "The owner of this website has banned you temporarily."),
+        ("We'll be back soon!", "We are performing some maintenance at the moment."),
         ("Seite nicht gefunden", "Bitte prüfen Sie die Adresse oder nutzen Sie unsere Suche."),
         ("Błąd 404", "Nie znaleziono strony o podanym adresie."),
         ("Η σελίδα δεν βρέθηκε", "Επιστρέψτε στην αρχική σελίδα."),
@@ -134,3 +136,27 @@ def test_a_short_story_or_one_about_obstacles_is_an_article(title, story):
 def test_a_story_with_a_cookie_banner_and_a_captcha_is_an_article():
     outside = '<div class="cookie">We use cookies.</div><form>Verify you are human</form>'
     assert read(outside=outside, head=linked(datePublished="2024-06-04")).is_article
+
+
+def test_a_captcha_without_words():
+    page = '<title>Ledger</title><form><div data-sitekey="k"></div></form>'
+    assert harvester.extract(page).page_kind is PageKind.BOT_CHECK
+
+
+def test_a_short_notice_among_links_is_an_article():
+    def links(count):
+        return "".join(
+            f'<p><a href="/{n}">Ferry {n} warns of a hard winter</a></p>' for n in range(count)
+        )
+
+    text = "<p>Trading in Kestrel Marine shares is suspended until further notice.</p>"
+    page = f"<title>Trading halted</title>{links(30)}<h1>Trading halted</h1>{text}{links(6)}"
+    assert harvester.extract(page, url="https://example.org/a").is_article
+
+
+def test_a_blogs_front_page_is_an_index_even_without_its_address():
+    posts = "".join(
+        f'<div><h2><a href="/{n}">Office fines broker {n} for weak screening</a></h2>{STORY}</div>'
+        for n in range(10)
+    )
+    assert harvester.extract(f"<title>News</title>{posts}").page_kind is PageKind.INDEX

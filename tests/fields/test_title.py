@@ -21,6 +21,8 @@ from tests.fields.pages import STORY, TITLE, linked, meta, read
         {"outside": "<aside><h1>Sign up for our weekly bulletin today</h1></aside>"},
         {"masthead": '<div class="cookie-banner"><h1>We value your privacy</h1></div>'},
         {"title": f"{TITLE[:30]}... | Harbour Ledger"},
+        {"head": meta("og:site_name", f"{TITLE} | Harbour Ledger")},
+        {"heading": f"<h1>{TITLE} | Opinion</h1>"},
         {"title": ""},
     ],
 )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from harvester.metadata.linked_data import LinkedData
 from harvester.metadata.locales import read_locale
-from harvester.metadata.site import SiteNames
+from harvester.metadata.site import SiteNames, title_ending
 from harvester.metadata.values import listed, plain, well_formed
 from harvester.parsing import Element
 from harvester.tree import DensityTree
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from harvester.metadata.embedded import EmbeddedArticle
 
 _MOST_TAGS = 2000
-_SITE_NAME_TAGS = ("og:site_name", "application-name", "apple-mobile-web-app-title", "sitename")
+_SITE_NAME_TAGS = ("application-name", "apple-mobile-web-app-title", "sitename")
 
 
 class Metadata:
@@ -77,9 +77,9 @@ class Metadata:
             "og:site_name": self.first("og:site_name"),
             "JSON-LD publisher": "".join(linked.names(linked.get("publisher"))[:1]),
             "JSON-LD WebSite": plain(linked.of_type("website").get("name")),
-            "meta tag": self.first(*_SITE_NAME_TAGS[1:]),
+            "meta tag": self.first(*_SITE_NAME_TAGS),
         }
-        return {source: name for source, name in names.items() if 0 < len(name) < 150}
+        return {source: name for source, name in names.items() if self._is_site_name(name)}
 
     @cached_property
     def locale(self) -> tuple[str | None, str | None]:
@@ -139,6 +139,12 @@ class Metadata:
             for link in links
             if (relation := link.get("rel", "").lower()) in wanted
         }
+
+    def _is_site_name(self, name: str) -> bool:
+        """Some templates put "Headline | Site" where the site's name belongs."""
+        if name == self.document_title and (ending := title_ending(name)):
+            return len(name) < 2 * len(ending[0])
+        return 0 < len(name) < 150
 
     def _nodes(self, tag: str) -> list[int]:
         nodes: list[int] = (self._tree.tag == CODES[tag]).nonzero()[0][:_MOST_TAGS].tolist()

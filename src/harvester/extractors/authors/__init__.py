@@ -42,7 +42,8 @@ def extract_authors(page: Page, title: str | None, body: Body) -> Found[tuple[st
         else:
             people = people or Found(names, source)
     byline = Byline([], _LEAST_WEIGHT)
-    for candidate in find_bylines(near):
+    # A line at the end of the story is not enough to overrule the metadata.
+    for candidate in find_bylines(near, near.head, range(0) if people else near.tail):
         if is_account(candidate.names[0]):
             continue
         is_site = all(map(site.resemble, candidate.names))

@@ -39,9 +39,9 @@ class Byline(NamedTuple):
     weight: float
 
 
-def find_bylines(near: Nearby) -> Iterator[Byline]:
-    """Yield the bylines at the head of the story, then those at its end."""
-    for blocks in (near.head, near.tail):
+def find_bylines(near: Nearby, *places: range) -> Iterator[Byline]:
+    """Yield the bylines in these ranges of blocks, in order."""
+    for blocks in filter(None, places):
         marked = _marked(near, blocks)
         for block in blocks:
             if block == near.headline:

@@ -53,9 +53,13 @@ def _obstacle(page: Page, title: str | None, texts: list[str], size: int) -> Pag
     titled = kind_saying(title) if title and len(title) < 70 else None
     if titled and not is_dated and (other < 200 or (titled in kinds and other < 400)):
         return titled
-    if not kinds or other > (0 if is_dated else sum(length for kind, length in verdicts if kind)):
+    if not kinds:
         return None
-    is_quoted = len(kinds) == 1 and kinds[0].is_obstacle and _has_headline(page, title or "")
+    has_headline = _has_headline(page, title or "")
+    said = sum(length for kind, length in verdicts if kind)
+    if other > (0 if is_dated else said if has_headline else said + 150):
+        return None
+    is_quoted = len(kinds) == 1 and kinds[0].is_obstacle and has_headline
     return None if is_quoted else kinds[0]
 
 
@@ -95,7 +99,8 @@ def _without_text(page: Page) -> PageKind | None:
     nodes = ((tree.tag == CODES["script"]) | (tree.tag == CODES["iframe"])).nonzero()[0][:50]
     scripts = [tree.elements[node] for node in nodes.tolist()]
     code = " ".join(f"{script.get('src')} {(script.text or '')[:2000]}" for script in scripts)
-    if len(tree) < 10 and _CHALLENGE_SCRIPT.search(code):
+    has_captcha = any("data-sitekey" in element.attrib for element in tree.elements[:200])
+    if len(tree) < 10 and (has_captcha or _CHALLENGE_SCRIPT.search(code)):
         return PageKind.BOT_CHECK
     if (
         any("ld+json" not in script.get("type", "") for script in scripts)

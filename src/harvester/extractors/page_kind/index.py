@@ -27,7 +27,7 @@ _ORIGIN = re.compile(r"^\w+://[^/]*")
 _NUMBER = re.compile(r"^[^?]*\d{4}|(?:id|no|[?&]p)=\d\d")
 _WORD = re.compile(r"[^\W_]+")
 _USUAL_PATH = "/two-words"
-_BIAS, _BEYOND_DOUBT = 2.1, -6.0
+_BIAS, _BEYOND_DOUBT = 2.1, -5.5
 _LEAST_TEASERS = 4
 
 
@@ -45,6 +45,8 @@ def is_index(page: Page, title: str | None, body: Body) -> bool:
     owners = tree.owner[is_link]
     templates = Counter(zip(tree.style[owners].tolist(), tree.depth[owners].tolist(), strict=True))
     teasers = max(templates.values(), default=0)
+    owner = tree.owner[top]
+    is_one_of_many = is_link[top] and templates[tree.style[owner], tree.depth[owner]] > 3
     is_paged = any("pagina" in name or "pager" in name for name in tree.classes)
     labels = " ".join([text for text in tree.texts if len(text) < 30])
     prices = sum(map(labels.count, "$€£"))
@@ -52,6 +54,7 @@ def is_index(page: Page, title: str | None, body: Body) -> bool:
     score += (
         0.9 * log1p(teasers)
         + 1.0 * is_paged
+        + 3.5 * is_one_of_many
         + 0.12 * np.count_nonzero((is_link & (ink > 20))[top + 1 : top + 30])
         + 1.8 * (ink @ (tree.roles & Role.TEASER != 0)) / (ink.sum() + 1)
         + 0.6 * log1p(prices)
@@ -59,7 +62,11 @@ def is_index(page: Page, title: str | None, body: Body) -> bool:
         - 0.85 * prose[story].sum() / (tree.block_ink[story].sum() + 1)
         - 0.9 * (tree.roles[max(top - 3, 0) : top + 8] & (Role.BYLINE | Role.DATE)).any()
     )
-    return bool(score > 0 and teasers + prices >= _LEAST_TEASERS)
+    # A short notice may stand between a long menu and a few links to other stories.
+    is_notice = paragraphs < 4 and ((ink > 50) & ~is_link)[top + 1 : top + 4].any()
+    if is_notice and np.count_nonzero(is_link[top:]) + prices < 2 * _LEAST_TEASERS:
+        return False
+    return bool(score > 0 and np.count_nonzero(is_link) + prices >= _LEAST_TEASERS)
 
 
 def _stated_score(page: Page, title: str | None) -> float:

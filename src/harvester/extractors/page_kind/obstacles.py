@@ -10,7 +10,8 @@ from harvester.kinds import PageKind
 # What such a page calls itself. It must be the whole of a title, or of one part of it.
 _TITLES = {
     PageKind.BOT_CHECK: r"just a moment|one moment(?:, please)?|attention required|one more step"
-    r"|(?:security|browser|bot|human|captcha) (?:check(?:point)?|verification|challenge)|captcha"
+    r"|(?:security|browser|bot|human|captcha) (?:check(?:point)?|verification|challenge)"
+    r"(?: required.*)?|captcha"
     r"|are you (?:a )?(?:robot|human)|robot or human|pardon our interruption|robot check|ddos-guard"
     r"|client challenge|verification required|checking your browser.*"
     r"|access to this page has been denied"
@@ -25,12 +26,12 @@ _TITLES = {
     r"|datenschutzeinstellungen",
     PageKind.ERROR_PAGE: r"(?:(?:http |server )?(?:error|fehler|erreur|errore|erro|ошибка"
     r"|błąd|hata)\W{0,3})?"
-    r"(?:(?:40[0-9]|41[0-9]|429|451|5[0-3][0-9])\W{0,3})?(?:(?:oops|sorry|ups)\W{1,3})?"
+    r"(?:(?:4[01]\d|429|451|5[0-3]\d|10[0-2]\d)\W{0,3})?(?:(?:oops|sorry|ups)\W{1,3})?"
     r"(?:error|fehler|erreur|ошибка|错误|エラー|오류|forbidden|unauthorized|gone"
     r"|bad (?:gateway|request)"
     r"|(?:page |file |article |content |file or directory )?not (?:found|available)|nothing found"
     r"|access denied|service (?:temporarily )?unavailable|(?:internal )?server error"
-    r"|gateway time-?out"
+    r"|gateway time-?out|connection timed out|we['’]ll be (?:right )?back(?: soon)?"
     r"|too many requests|something went wrong|(?:site )?(?:under|down for) maintenance"
     r"|zugriff verweigert|nicht gefunden|accès refusé|acceso denegado|доступ запрещ[её]н)?",
 }
@@ -78,8 +79,13 @@ _PHRASES = {
     r"|صفحه .{0,16}(?:یافت|پیدا) نشد|הדף לא נמצא|页面(?:不存在|未找到|找不到)"
     r"|找不到(?:网页|页面|網頁|頁面)|頁面不存在"
     r"|ページ[がは]見つかりません|페이지를 찾을 수 없|존재하지 않는 (?:페이지|기사)|ไม่พบหน้า"
-    r"|halaman tidak ditemukan|không tìm thấy trang",
-    PageKind.CONSENT_WALL: r"(?:we|our partners|(?:web)?site)\b.{0,40}\b(?:uses?"
+    r"|halaman tidak ditemukan|không tìm thấy trang"
+    r"|you are being rate limited|error code:? [45]\d\d|nothing was found at this location"
+    r"|(?:performing|undergoing|down for) (?:some |scheduled )?maintenance",
+    PageKind.CONSENT_WALL: r"we and our (?:\d+ )?partners|wir und unsere (?:\d+ )?partner"
+    r"|nous et nos (?:\d+ )?partenaires|nosotros y nuestros (?:\d+ )?socios"
+    r"|noi e i nostri (?:\d+ )?partner|wij en onze (?:\d+ )?partners|vi och våra (?:\d+ )?partner"
+    r"|(?:we|our partners|(?:web)?site)\b.{0,40}\b(?:uses?"
     r"|store)\b.{0,30}cookies|accept (?:all )?cookies"
     r"|store and(?:/or)? access information on"
     r"|(?:verwende[nt]|nutz(?:en|t)|setzen) .{0,30}cookies"

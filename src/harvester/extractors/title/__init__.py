@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from harvester.extractors.protocols import Found
 from harvester.extractors.title.stated import LONGEST, StatedTitles, is_section, size, without_site
-from harvester.metadata.site import SEPARATOR
+from harvester.metadata.site import SEPARATOR, SiteNames
 from harvester.metadata.values import plain
 from harvester.page import Page
 from harvester.tree import DensityTree, Role
@@ -17,6 +17,7 @@ _ELSEWHERE = (
     Role.NAV | Role.SIDEBAR | Role.FOOTER | Role.RELATED | Role.POPUP | Role.CONSENT | Role.COMMENT
     | Role.ASIDE | Role.PROMO
 )  # fmt: skip
+_STORY = Role.ARTICLE | Role.STORY
 _KICKER = re.compile(
     r"kicker|overline|dachzeile|eyebrow|topline|subtitle|label|badge|pretitle|surtitre|antetitulo"
 )
@@ -43,14 +44,20 @@ def extract_title(page: Page) -> Found[str | None]:
         return Found(above, "emphasised line above the text")
     if best_score >= _GOOD_ENOUGH or (best and not stated.titles):
         agrees = best_support > 0.5
-        if best not in stated.titles:
-            best = "".join(without_site(SEPARATOR.split(best), site)).strip() or best
-        return Found(best, "heading that matches a stated title" if agrees else "main heading")
+        evidence = "heading that matches a stated title" if agrees else "main heading"
+        return Found(best if best in stated.titles else _unsigned(best, site), evidence)
     if stated.titles:
         return Found(*next(iter(stated.titles.items())))
     if len(tree) < 40 and (embedded := page.metadata.embedded_article):
         return Found(embedded.title, "application data")
     return Found(page.metadata.document_title[:LONGEST] or None, "<title> or nothing")
+
+
+def _unsigned(heading: str, site: SiteNames) -> str:
+    """Drop the site and sections from a heading that repeats the document title."""
+    heading = "".join(without_site(SEPARATOR.split(heading), site)).strip() or heading
+    first, *others = heading.split(" | ")
+    return first if all(size(first) > size(other) for other in others) else heading
 
 
 def _candidates(tree: DensityTree, stated: StatedTitles) -> Iterator[tuple[int, str, float]]:
@@ -102,9 +109,9 @@ def _setting(tree: DensityTree, node: int) -> float:
     prose = sum(size - 60 for size in map(len, tree.texts[block + 1 : block + 16]) if size > 60)
     return (
         min(prose / 300, 1.0)
-        + 0.5 * bool(roles & (Role.ARTICLE | Role.STORY | Role.MAIN))
+        + 0.5 * bool(roles & (_STORY | Role.MAIN))
         - 1.5 * bool(roles & _ELSEWHERE)
-        - 2.5 * bool(roles & Role.NAV and not roles & (Role.ARTICLE | Role.TITLE))  # a breadcrumb
+        - 2.5 * bool(roles & Role.NAV and not roles & (_STORY | Role.TITLE))  # a breadcrumb
         - 1.0 * bool(roles & Role.HIDDEN)
         - (2.5 if _links_home(tree, node) else 0.5) * float(tree.link_share[block])
     )
@@ -133,6 +140,8 @@ def _headline_in(
         return text[:-1].rstrip(), support
     if _starts_with_kicker(tree, node, parts, support):
         rest = text.removeprefix(parts[0]).lstrip(" :-–—|")
+        if text in stated.titles and rest not in stated.titles:
+            return text, support
         return rest, max(support, stated.support(rest), stated.support(" ".join(parts)))
     if (spaced_support := stated.support(spaced := " ".join(parts))) > support:
         text, support = spaced, spaced_support  # styles put the parts on lines of their own
