@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from harvester.api import aextract, extract
     from harvester.article import Article
-    from harvester.batch import Failure, extract_many
+    from harvester.batch import Document, Failure, extract_many
     from harvester.blocks import Body
     from harvester.errors import (
         HarvesterError,
@@ -16,20 +16,27 @@ if TYPE_CHECKING:
         NotHTMLError,
         SelectorError,
     )
-    from harvester.extractors import Dates, Extractors, Found
-    from harvester.fetch import AsyncFetcher, Fetcher
+    from harvester.extractors import Dates, DensityBody, Extractors, Found
+    from harvester.fetch import AsyncFetcher, Fetcher, FetchError
     from harvester.kinds import PageKind
     from harvester.page import Page
+
+__all__ = [
+    "Article", "AsyncFetcher", "Body", "Dates", "DensityBody", "Document", "Extractors", "Failure",
+    "FetchError", "Fetcher", "Found", "HarvesterError", "InputError", "LimitError",
+    "MissingExtraError", "NotHTMLError", "Page", "PageKind", "SelectorError", "aextract", "extract",
+    "extract_many",
+]  # fmt: skip
 
 # Names load on first use, so that a program pays only for the parts it calls.
 _HOMES = {
     "api": "aextract extract",
     "article": "Article",
-    "batch": "Failure extract_many",
+    "batch": "Document Failure extract_many",
     "blocks": "Body",
     "errors": "HarvesterError InputError LimitError MissingExtraError NotHTMLError SelectorError",
-    "extractors": "Dates Extractors Found",
-    "fetch": "AsyncFetcher Fetcher",
+    "extractors": "Dates DensityBody Extractors Found",
+    "fetch": "AsyncFetcher FetchError Fetcher",
     "kinds": "PageKind",
     "page": "Page",
 }
@@ -41,3 +48,7 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     value = globals()[name] = getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
     return value
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -21,7 +21,10 @@ KEPT = {
     "standfirst-as-heading": ({"top": f"<h2>{STANDFIRST}</h2>"}, [STANDFIRST]),
     "lead-in-own-container": ({"top": f"<div><div><p>{OTHER}</p></div></div>"}, [OTHER]),
     "one-word-paragraph": ({"inside": "<p>Nobody noticed.</p>"}, ["Nobody noticed."]),
-    "short-last-paragraph": ({"end": "<p>The police declined to comment.</p>"}, ["The police declined to comment."]),
+    "short-last-paragraph": (
+        {"end": "<p>The police declined to comment.</p>"},
+        ["The police declined to comment."],
+    ),
     "subheading": ({"inside": "<h2>The response</h2>"}, ["The response"]),
     "bold-subheading": ({"inside": "<p><strong>The response</strong></p>"}, ["The response"]),
     "short-list": ({"inside": "<ul><li>Oslo</li><li>Riga</li></ul>"}, ["Oslo", "Riga"]),
@@ -30,10 +33,15 @@ KEPT = {
         ["The firms named are:", "Alder Marine", "Brix BV"],
     ),
     "list-with-a-link": (
-        {"inside": '<ol><li>Stop all payments</li><li><a href="/r">Report</a> it at once</li></ol>'},
+        {
+            "inside": '<ol><li>Stop all payments</li><li><a href="/r">Report</a> it at once</li></ol>'
+        },
         ["Stop all payments", "Report it at once"],
     ),
-    "definitions": ({"inside": "<dl><dt>Fine</dt><dd>EUR 40,000</dd></dl>"}, ["Fine", "EUR 40,000"]),
+    "definitions": (
+        {"inside": "<dl><dt>Fine</dt><dd>EUR 40,000</dd></dl>"},
+        ["Fine", "EUR 40,000"],
+    ),
     "table": (
         {"inside": "<table><tr><th>Year<th>Paid<tr><td>2021<td>1.2<tr><td>2022<td>3.4</table>"},
         ["Year\tPaid\n2021\t1.2\n2022\t3.4"],
@@ -44,14 +52,31 @@ KEPT = {
     ),
     "quote": ({"inside": "<blockquote>We were misled.</blockquote>"}, ["We were misled."]),
     "code": ({"inside": "<pre>if paid:\n    stop()</pre>"}, ["if paid:\n    stop()"]),
-    "code-line-by-line": ({"inside": "<pre><div>a = 1</div><div>b = 2</div></pre>"}, ["a = 1\nb = 2"]),
+    "code-line-by-line": (
+        {"inside": "<pre><div>a = 1</div><div>b = 2</div></pre>"},
+        ["a = 1\nb = 2"],
+    ),
     "linked-sentence": ({"inside": f'<p><a href="/x">{OTHER}</a></p>'}, [OTHER]),
-    "drop-cap": ({"inside": '<p><span class="cap">T</span>he board met twice in May.</p>'}, ["The board met twice in May."]),
-    "power": ({"inside": "<p>It moved 10<sup>6</sup> m<sup>3</sup> of silt.</p>"}, ["It moved 10⁶ m³ of silt."]),
-    "linked-footnote": ({"inside": '<p>It cost 250<sup><a href="#n">3</a></sup> a day.</p>'}, ["It cost 250³ a day."]),
-    "soft-hyphen": ({"inside": "<p>The har&shy;bour stayed&nbsp;open<wbr>.</p>"}, ["The harbour stayed open."]),
+    "drop-cap": (
+        {"inside": '<p><span class="cap">T</span>he board met twice in May.</p>'},
+        ["The board met twice in May."],
+    ),
+    "power": (
+        {"inside": "<p>It moved 10<sup>6</sup> m<sup>3</sup> of silt.</p>"},
+        ["It moved 10⁶ m³ of silt."],
+    ),
+    "linked-footnote": (
+        {"inside": '<p>It cost 250<sup><a href="#n">3</a></sup> a day.</p>'},
+        ["It cost 250³ a day."],
+    ),
+    "soft-hyphen": (
+        {"inside": "<p>The har&shy;bour stayed&nbsp;open<wbr>.</p>"},
+        ["The harbour stayed open."],
+    ),
     "fold": (
-        {"inside": f'<h3>What happened?</h3><div class="accordion-body" hidden><p>{OTHER}</p></div>'},
+        {
+            "inside": f'<h3>What happened?</h3><div class="accordion-body" hidden><p>{OTHER}</p></div>'
+        },
         ["What happened?", OTHER],
     ),
     "about-newsletters": (
@@ -62,29 +87,53 @@ KEPT = {
 DROPPED = {
     "byline": {"top": '<p class="byline">By Ines Varga, transport correspondent</p>'},
     "dateline": {"top": '<div><time datetime="2024-03-05">5 March 2024, 10:15</time></div>'},
-    "figcaption": {"inside": f'<figure><img src="a.jpg"><figcaption>{CAPTION}</figcaption></figure>'},
+    "figcaption": {
+        "inside": f'<figure><img src="a.jpg"><figcaption>{CAPTION}</figcaption></figure>'
+    },
     "caption-class": {"inside": f'<img src="a.jpg"><p class="wp-caption-text">{CAPTION}</p>'},
     "caption-with-credit": {"inside": f'<p><img src="a.jpg"></p><p>{CAPTION} Photo: I. Varga</p>'},
     "caption-in-frame": {"inside": f'<div><img src="a.jpg"><span>{CAPTION}</span></div>'},
     "advert-label": {"inside": "<p>Advertisement</p>"},
     "read-also": {"inside": '<p>Read also: <a href="/s">Banker held in laundering raid</a></p>'},
-    "read-also-greek": {"inside": '<p><b>Διαβάστε επίσης:</b> <a href="/s">Συνελήφθη τραπεζίτης για ξέπλυμα.</a></p>'},
-    "linked-headline": {"inside": '<p><a href="/s"><b>Banker held in dawn laundering raid</b></a></p>'},
-    "related-list": {"end": '<h3>Related</h3><ul><li><a href="/s">Banker held in laundering raid</a></ul>'},
+    "read-also-greek": {
+        "inside": '<p><b>Διαβάστε επίσης:</b> <a href="/s">Συνελήφθη τραπεζίτης για ξέπλυμα.</a></p>'
+    },
+    "linked-headline": {
+        "inside": '<p><a href="/s"><b>Banker held in dawn laundering raid</b></a></p>'
+    },
+    "related-list": {
+        "end": '<h3>Related</h3><ul><li><a href="/s">Banker held in laundering raid</a></ul>'
+    },
     "related-box": {"inside": f'<div class="related-story"><p>{OTHER}</p></div>'},
     "teaser-between": {"inside": CARD.format(1, OTHER)},
-    "teasers-at-the-end": {"end": "<h3>Elsewhere</h3>" + "".join(CARD.format(n, OTHER) for n in range(3))},
-    "teasers-outweigh": {"after": f"<div>{''.join(CARD.format(n, OTHER) for n in range(12))}</div>"},
-    "comments-outweigh": {"after": f'<div id="comments">{"".join(COMMENT.format(n, OTHER) for n in range(15))}</div>'},
+    "teasers-at-the-end": {
+        "end": "<h3>Elsewhere</h3>" + "".join(CARD.format(n, OTHER) for n in range(3))
+    },
+    "teasers-outweigh": {
+        "after": f"<div>{''.join(CARD.format(n, OTHER) for n in range(12))}</div>"
+    },
+    "comments-outweigh": {
+        "after": f'<div id="comments">{"".join(COMMENT.format(n, OTHER) for n in range(15))}</div>'
+    },
     "newsletter": {"end": "<p>Sign up for our morning newsletter to get the news before work.</p>"},
-    "author-box": {"after": '<div class="author-bio"><p>Ines Varga has covered shipping and ports for the paper since 2011, and lives by the sea.</p></div>'},
-    "share-bar": {"end": '<div class="share"><a href="/f">Facebook</a> <a href="/m">Email</a></div>'},
-    "pull-quote": {"inside": "<blockquote>“Nobody had compared them with the survey reports”</blockquote>"},
+    "author-box": {
+        "after": '<div class="author-bio"><p>Ines Varga has covered shipping and ports for the paper since 2011, and lives by the sea.</p></div>'
+    },
+    "share-bar": {
+        "end": '<div class="share"><a href="/f">Facebook</a> <a href="/m">Email</a></div>'
+    },
+    "pull-quote": {
+        "inside": "<blockquote>“Nobody had compared them with the survey reports”</blockquote>"
+    },
     "hidden-inside": {"inside": f'<div style="display:none"><p>{OTHER}</p><p>{CAPTION}</p></div>'},
     "hidden-paragraph": {"inside": f"<p hidden>{OTHER}</p>"},
     "copy-for-phones": {"after": f'<div class="m"><p>{LEAD}</p><p>{MIDDLE}</p><p>{LAST}</p></div>'},
-    "cookie-notice": {"after": f'<div id="cookie-banner"><p>{"We store cookies to measure visits. " * 15}</p></div>'},
-    "next-story": {"after": f"<article><h1>Banker held in raid</h1><p>{OTHER}</p><p>{CAPTION} {OTHER}</p></article>"},
+    "cookie-notice": {
+        "after": f'<div id="cookie-banner"><p>{"We store cookies to measure visits. " * 15}</p></div>'
+    },
+    "next-story": {
+        "after": f"<article><h1>Banker held in raid</h1><p>{OTHER}</p><p>{CAPTION} {OTHER}</p></article>"
+    },
 }
 
 
@@ -110,8 +159,14 @@ STORIES = {
         "Η λιμενική αρχή ανέστειλε τη σύμβαση, επειδή ο έλεγχος έδειξε διπλές πληρωμές.",
         "Ο ανάδοχος αρνείται τις κατηγορίες και λέει ότι θα επιστρέψει τα χρήματα.",
     ],
-    "chinese": ["港务局周二暂停了疏浚合同，审计发现发票被重复支付。", "承包商否认存在不当行为，并表示将退还款项。"],
-    "korean": ["항만공사는 감사에서 이중 지급이 드러나자 준설 계약을 중단했다.", "업체는 혐의를 부인하며 돈을 돌려주겠다고 밝혔다."],
+    "chinese": [
+        "港务局周二暂停了疏浚合同，审计发现发票被重复支付。",
+        "承包商否认存在不当行为，并表示将退还款项。",
+    ],
+    "korean": [
+        "항만공사는 감사에서 이중 지급이 드러나자 준설 계약을 중단했다.",
+        "업체는 혐의를 부인하며 돈을 돌려주겠다고 밝혔다.",
+    ],
     "arabic": [
         "علقت هيئة الميناء عقد التجريف بعد أن كشف التدقيق عن دفع الفواتير مرتين.",
         "وينفي المقاول ارتكاب أي مخالفة، ويقول إنه سيعيد المبالغ التي وصلته بالخطأ.",

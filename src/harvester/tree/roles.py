@@ -163,7 +163,10 @@ def attribute_roles(element: Element) -> int:
     for name, value in element.items():
         if name not in TELLING_ATTRIBUTES:
             continue
-        if name == "hidden" or (name == "style" and _HIDDEN_STYLE.search(value, 0, LABEL_LENGTH)):
+        if name == "hidden":
+            # React streams parts of a page under such ids, and a script then moves them into view.
+            roles |= 0 if element.get("id", "").startswith("S:") else Role.HIDDEN
+        elif name == "style" and _HIDDEN_STYLE.search(value, 0, LABEL_LENGTH):
             roles |= Role.HIDDEN
         elif name == "role" and value == "main":
             roles |= Role.MAIN

@@ -28,6 +28,8 @@ _NEXT_TO_NO_STORY = 400
 class DensityBody:
     """The default body extractor. `model` is the path of one that `training/` has built."""
 
+    EVIDENCE = "blocks scored on the density tree"
+
     def __init__(self, model: str | PathLike[str] | None = None) -> None:
         self._scorer = None if model is None else Scorer.load(model)
 
@@ -40,7 +42,7 @@ class DensityBody:
         if stated := _stated_body(page, title, shown):
             return stated
         return Found(
-            shown, "blocks scored on the density tree" if shown.blocks else "no story on the page"
+            shown, self.EVIDENCE if shown.blocks else "no story on the page"
         )
 
     def select(self, page: Page, title: str | None) -> Selection:

@@ -41,21 +41,21 @@ def rest_of_structures(layout: Layout, kept: Flags, scores: Floats) -> Flags | N
     if is_table.any():
         is_whole |= data_tables(tree)
     whole = tree.nearest(is_whole & ~layout.holds_anchor)[tree.owner]
-    first = tree.first[whole]
-    is_introduced = (kept & layout.wording.introduces)[first - 1] & (first > 0)
-    is_inside = layout.between(kept) | is_introduced
+    previous = np.maximum(tree.first[whole] - 1, 0)
+    is_expected = kept[previous] & (layout.wording.introduces[previous] | is_table[whole])
     text = layout.sum_alike(whole, size)
     is_mostly_kept = layout.sum_alike(whole, size * kept) > 0.5 * text
-    candidates = (whole > 0) & ~kept & (layout.roles & CHROME == 0) & (is_inside | is_mostly_kept)
+    candidates = (whole > 0) & ~kept & (layout.roles & CHROME == 0)
+    candidates &= layout.between(kept) | is_expected | is_mostly_kept
     if not candidates.any():
         return None
-    is_plain = (layout.sum_alike(whole, size * tree.link_share) < 0.5 * text) & (
-        layout.roles & TRIMMINGS == 0
-    )
-    bar = np.where(is_table[whole] | is_introduced, 0.1, 0.25)
-    return candidates & (
-        is_mostly_kept | (is_plain & (layout.sum_alike(whole, size * scores) > bar * text))
-    )
+    is_plain = layout.sum_alike(whole, size * tree.link_share) < 0.5 * text
+    is_plain &= layout.roles & TRIMMINGS == 0
+    # One that stands directly among the paragraphs needs little from its short items.
+    is_sibling = kept[previous] & (tree.parent[whole] == layout.containers[0][previous])
+    bar = np.where(is_sibling, 0.03, np.where(is_expected, 0.1, 0.3))
+    is_likely = layout.sum_alike(whole, size * scores) > bar * text
+    return candidates & (is_mostly_kept | (is_plain & is_likely))
 
 
 def standfirst(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:

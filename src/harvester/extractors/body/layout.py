@@ -28,6 +28,7 @@ class Layout:
 
     def __init__(self, page: Page, title: str | None) -> None:
         self.tree = tree = page.tree
+        self.base_url = page.base_url
         self.index = np.arange(len(tree))
         self.wording = Wording(tree.texts)
         self.size = self.wording.size

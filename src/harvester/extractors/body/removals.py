@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 
 from harvester.extractors.body import cues
 from harvester.extractors.body.layout import Layout
+from harvester.parsing import Element
 from harvester.tree import Role
 from harvester.tree.outline import Flags, Floats
 from harvester.tree.tags import CODES
+from harvester.tree.text import letters
 
 _ASIDES = (
     Role.RELATED | Role.SHARE | Role.ADVERT | Role.TAGS | Role.BYLINE | Role.CONTENTS | Role.PROMO
@@ -16,6 +20,8 @@ _ASIDES = (
 _OVERLAYS = Role.COMMENT | Role.CONSENT
 _VERBATIM = Role.CODE | Role.TABLE
 _ENOUGH_STORY = 150
+_DOCUMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|csv|zip)\b", re.IGNORECASE)
+_FORUM_URL = re.compile(r"[/.](?:forums?|community|discuss(?:ions?)?|threads?|questions?|t)[/.]")
 
 
 def headline(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
@@ -38,22 +44,51 @@ def other_articles(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     if headline is None:
         return None
     twins = (layout.groups[3] == layout.groups[3][headline]) | (layout.tag == CODES["h1"])
-    if not twins[headline + 1 :].any():
+    twins[: headline + 1] = False
+    if not twins.any():
         return None
+    told = (layout.size * (kept & (layout.size > 60) & (layout.index > headline))).cumsum()
     line = tree.lineage(int(tree.owner[headline]))
-    is_story = tree.own_roles[line] & (Role.ARTICLE | Role.STORY) != 0
-    stories = line[is_story & (tree.sum_by_node(layout.size * kept)[line] > _ENOUGH_STORY)]
-    if not len(stories):
-        return None
-    is_article = tree.tag == CODES["article"]
-    for block in (twins & (layout.index >= tree.stop[stories[-1]])).nonzero()[0][:20].tolist():
+    roles = tree.own_roles[line]
+    stories = line[(roles & (Role.ARTICLE | Role.STORY) != 0) & (roles & Role.HEADER == 0)]
+    stories = stories[told[tree.stop[stories] - 1] > _ENOUGH_STORY]
+    for block in twins.nonzero()[0][:20].tolist():
+        if letters(tree.texts[block]) in letters(tree.texts[headline]):
+            continue
         own = tree.lineage(int(tree.owner[block]))
         own = own[~layout.holds_anchor[own]]
-        is_alike = np.isin(layout.look[own], layout.look[stories]).any()
-        if is_alike or (is_article[own].any() and is_article[stories].any()):
+        ended = stories[tree.stop[stories] <= block]
+        # An <article> is a new story after another one, or after a whole story under an <h1>.
+        is_second = CODES["article"] in tree.tag[ended] or (
+            layout.tag[block] == layout.tag[headline] == CODES["h1"]
+            and CODES["article"] not in tree.tag[line]
+            and told[tree.first[own[0]] - 1] > 2 * _ENOUGH_STORY
+        )
+        is_alike = np.isin(layout.look[own], layout.look[ended]).any()
+        if is_alike or (is_second and CODES["article"] in tree.tag[own]):
             after: Flags = layout.index >= tree.first[own[0]]
             return after
     return None
+
+
+def stragglers(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+    """Drop stray links and footers outside the part of the page that holds headline and story."""
+    if layout.headline is None:
+        return None
+    tree, is_link = layout.tree, layout.tree.link_share > 0.8
+    text = kept & ~is_link & (layout.size > 40) & (layout.index > layout.headline)
+    line = tree.lineage(int(tree.owner[layout.headline]))
+    inside = tree.sum_by_node(text)[line]
+    # The smallest frame that leaves out no more than a block or two.
+    frames = line[inside >= max(inside[0] - 2, 0.5 * inside[0], 1)]
+    if not len(frames) or tree.own_roles[frames[-1]] & Role.HEADER:
+        return None
+    outside = (layout.index < tree.first[frames[-1]]) | (layout.index >= tree.stop[frames[-1]])
+    is_apart = layout.sum_alike(layout.groups[0], text & ~outside) == 0
+    is_apart |= tree.tag[frames[-1]] == CODES["td"]  # in a table layout, all paths look alike
+    is_foot = (layout.index >= len(kept) - 2) & (layout.size < 200)
+    drop: Flags = outside & is_apart & (is_foot | is_link | (scores < 0.7))
+    return drop
 
 
 def hidden(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
@@ -78,9 +113,9 @@ def by_role(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     if not (kept & (layout.roles & (_ASIDES | _OVERLAYS) != 0)).any():
         return None
     mass = layout.size * kept
-    drop = layout.roles & _OVERLAYS != 0
-    is_thread = (mass * scores)[drop].sum() > 0.7 * mass[drop].sum() > 0.7 * mass[~drop].sum()
-    if is_thread or mass[~drop].sum() < _ENOUGH_STORY:  # a forum, or an article about cookies
+    is_forum = _FORUM_URL.search(layout.base_url or "")  # where the replies are the content
+    drop = layout.roles & (Role.CONSENT if is_forum else _OVERLAYS) != 0
+    if mass[~drop].sum() < _ENOUGH_STORY:  # the story itself bears the name
         drop[:] = False
     # Names mislead, so a name counts only on a minor part that the model has doubts about.
     limit = 0.45 * mass.sum()
@@ -101,6 +136,13 @@ def captions(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
         & (size < 300)
         & (scores < 0.9)
     )
+    # Text that shares its box with a picture, in a template used for nothing else.
+    pictures = tree.count_inside(tree.tag == CODES["img"])
+    is_boxed = (pictures[tree.owner] > 0) | (layout.span[tree.parent[tree.owner]] == 1) & (
+        pictures[tree.parent[tree.owner]] > 0
+    )
+    is_boxed &= after & (size < 200) & (layout.roles & (Role.LIST | Role.TABLE) == 0)
+    drop |= is_boxed & (layout.sum_alike(layout.groups[0], kept & ~after) == 0) & (scores < 0.9)
     drop &= layout.roles & (Role.CODE | Role.QUOTE | Role.HEADING) == 0
     mass = size * kept
     drop &= layout.sum_alike(layout.groups[0], mass) < 0.5 * mass.sum()  # else it is a gallery
@@ -113,19 +155,36 @@ def captions(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
 
 
 def teasers(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
-    """Drop small cards that open with a linked headline, unless the story is made of them."""
-    tree, parents = layout.tree, layout.containers[0]
-    is_linked_title = (tree.link_share > 0.8) & (layout.is_heading | (layout.size > 25))
-    cards = is_linked_title[tree.first[parents]] & (layout.span[parents] <= 5)
-    cards &= (
-        ~layout.holds_anchor[parents] & (tree.ink[parents] < 450) & (layout.roles & Role.TABLE == 0)
-    )
-    if not (cards & kept).any():
+    """Drop headlines that link to another page of the site, and the small cards they open."""
+    tree, parents, size = layout.tree, layout.containers[0], layout.size
+    titles = tree.first[parents]
+    is_linked_title = (tree.link_share > 0.8) & (layout.is_heading | (size > 25))
+    in_card = is_linked_title[titles] & (layout.span[parents] <= 5) & (tree.ink[parents] < 450)
+    in_card &= ~layout.holds_anchor[parents] & ((scores < 0.95) | layout.is_heading[titles])
+    is_alone = is_linked_title & (tree.link_share > 0.95) & ~layout.wording.ends_sentence
+    is_alone &= layout.roles & (Role.HEADING | Role.LIST | Role.TABLE | Role.QUOTE) == 0
+    drop = kept & (in_card | is_alone) & (layout.close_roles & Role.TABLE == 0)
+    if not drop.any():
         return None
-    story = kept & ~cards & (layout.size > 60) & ~layout.is_heading
-    if story.sum() < 2 or (cards & kept).sum() > 4 * story.sum():
+    story = kept & ~drop & (size > 60) & ~layout.is_heading
+    if story.sum() < 2:  # teasers are all that the page has
         return None
-    return cards & (~layout.between(story) | (scores < 0.8))
+    titles = np.where(in_card, titles, layout.index)
+    links = ((tree.tag == CODES["a"]) & (layout.span > 0)).nonzero()[0]
+    link_of = links.take(tree.stop[links].searchsorted(titles, "right"), mode="clip")
+    for block in drop.nonzero()[0].tolist():
+        drop[block] = _leads_to_own_page(tree.elements[link_of[block]], layout.base_url)
+    is_listicle = layout.between(story) & in_card & (drop.sum() > 6) & (scores > 0.8)
+    return drop & ~is_listicle
+
+
+def _leads_to_own_page(link: Element, base_url: str | None) -> bool:
+    href = link.get("href", "#")
+    if _DOCUMENT.search(href):  # an announcement's attachment
+        return False
+    if href.startswith(("http://", "https://", "//")):
+        return (base_url or "//").split("/")[2].removeprefix("www.") in href
+    return not href.startswith(("#", "mailto:", "tel:"))
 
 
 def stock_phrases(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
@@ -155,9 +214,9 @@ def stock_phrases(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
 def repeats(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     """Drop second copies of a passage, made for other screen sizes or as pull quotes."""
     texts, parents = layout.tree.texts, layout.containers[0]
-    passages = kept & (layout.size > 60) & (layout.roles & (_VERBATIM | Role.LIST) == 0)
+    passages = kept & (layout.size > 40) & (layout.roles & (_VERBATIM | Role.LIST) == 0)
     drop = np.zeros(len(kept), np.bool_)
-    copied = (passages & (layout.wording.copies > 1)).nonzero()[0]
+    copied = (passages & (layout.wording.copies > 1) & (layout.size > 60)).nonzero()[0]
     originals: dict[str, int] = {}
     for block in copied[np.argsort(-scores[copied], kind="stable")].tolist():
         original = originals.setdefault(texts[block], block)

@@ -22,6 +22,7 @@ RULES: tuple[tuple[str, bool, Rule], ...] = (
     ("standfirst", True, additions.standfirst),
     ("headline or kicker", False, removals.headline),
     ("another article", False, removals.other_articles),
+    ("outside the story", False, removals.stragglers),
     ("hidden", False, removals.hidden),
     ("marked as something else", False, removals.by_role),
     ("caption", False, removals.captions),

@@ -1,0 +1,113 @@
+"""A self-contained HTML report of how one page was read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from html import escape
+from itertools import groupby
+
+from harvester.article import FIELDS, Article
+from harvester.extractors import DensityBody
+from harvester.page import Page
+from harvester.parsing import Element
+
+_RENDERINGS = ("url", "markdown", "html", "evidence", "page_kind")
+_STEPS_SHOWN = 3
+_FOLD_FROM = 6
+_HEAD = """<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<style>
+body { font: 15px/1.45 system-ui, sans-serif; max-width: 70em; margin: 2em auto; padding: 0 1em;
+  color: #1e293b; background: #fff; overflow-wrap: anywhere }
+table { border-collapse: collapse; width: 100% }
+th, td { text-align: left; vertical-align: top; padding: .3em .6em; border-top: 1px solid #e2e8f0 }
+th { white-space: nowrap }
+code, small, summary, .why { color: #526075; font-size: 13px }
+summary { cursor: pointer; padding: .3em .9em }
+.block { display: grid; grid-template-columns: 9em 1fr; gap: 0 1em; margin: 2px 0;
+  padding: .3em .6em; border-left: 5px solid #cbd5e1 }
+.kept { border-color: #15803d }
+.block p { margin: 0; white-space: pre-wrap }
+.dropped p { color: #526075 }
+</style>"""
+
+
+def explain(page: Page, article: Article) -> str:
+    """Return the report. All that comes from the page is escaped, so it loads and runs nothing."""
+    title = escape(article.title or "No title")
+    parts = [
+        f"{_HEAD}<title>{title}</title></head><body>",
+        f'<h1 dir="auto">{title}</h1><p><code>{escape(article.url or "")}</code></p>',
+        "<h2>Fields</h2><table><tr><th>Field<th>Value<th>Evidence</tr>",
+        *_fields(article),
+        "</table><h2>Blocks</h2><p>Each is shaded by its score from 0 to 1. A rule that overruled "
+        "the score is named. The CSS selector under a block can be used in <code>selectors</code>.</p>",
+        *_blocks(page, article),
+        "</body></html>\n",
+    ]
+    return "\n".join(parts)
+
+
+def _fields(article: Article) -> Iterator[str]:
+    values = article.to_dict(name for name in FIELDS if name not in _RENDERINGS)
+    values["text"] = f"{len(values['text']):,} characters"
+    values["is_article"] = f"{article.is_article} ({article.page_kind})"
+    for name, value in values.items():
+        shown = ", ".join(value) if isinstance(value, list) else value
+        evidence = escape(article.evidence.get(name, ""))
+        yield f'<tr><th>{name}<td dir="auto">{escape(shown or "–")}<td class="why">{evidence}</tr>'
+
+
+def _blocks(page: Page, article: Article) -> Iterator[str]:
+    tree = page.tree
+    if not len(tree):
+        yield "<p>The page shows no text.</p>"
+        return
+    selection = DensityBody().select(page, article.title)
+    scores = selection.scores.tolist()
+    reasons = {
+        block: why
+        for why, changed in selection.overruled
+        for block in changed.nonzero()[0].tolist()
+    }
+    # A selector or the page's data may have supplied the body in place of the scores.
+    in_body = {paragraph.text for paragraph in article.body.paragraphs()}
+    is_scored = article.evidence["text"].endswith(DensityBody.EVIDENCE)
+    kept = selection.kept.tolist() if is_scored else [text in in_body for text in tree.texts]
+
+    def row(block: int) -> str:
+        fate = "kept" if kept[block] else "dropped"
+        return (
+            f'<div class="block {fate}" style="background: rgb(34 197 94 / {0.4 * scores[block]:.2f})">'
+            f"<div><b>{scores[block]:.2f}</b> {fate}<br><small>{reasons.get(block, '') if is_scored else ''}</small></div>"
+            f'<div><p dir="auto">{escape(tree.texts[block])}</p>'
+            f"<code>{escape(_css_path(tree.element(block)))}</code></div></div>"
+        )
+
+    for is_dull, run in groupby(
+        range(len(tree)), lambda block: scores[block] < 0.03 and not kept[block]
+    ):
+        rows = list(map(row, run))
+        if is_dull and len(rows) >= _FOLD_FROM:
+            rows = [
+                f"<details><summary>{len(rows)} dropped blocks that scored under 0.03</summary>",
+                *rows,
+                "</details>",
+            ]
+        yield from rows
+
+
+def _css_path(element: Element | None) -> str:
+    steps: list[str] = []
+    while element is not None and len(steps) < _STEPS_SHOWN:
+        tag = str(element.tag)
+        names = [f"#{name}" for name in element.get("id", "").split()[:1]]
+        names += [f".{name}" for name in element.get("class", "").split()]
+        usable = [
+            name for name in names if name[1:].replace("-", "_").isidentifier() and name[1] != "-"
+        ]
+        steps.append((tag if tag.replace("-", "_").isidentifier() else "*") + "".join(usable[:2]))
+        element = element.getparent()
+    return " > ".join(reversed(steps))
