@@ -70,7 +70,7 @@ def day_of(result: Mapping[str, Any], labels: Mapping[str, Any]) -> date | None:
 
 
 def field_scores(result: Mapping[str, Any], labels: Mapping[str, Any]) -> dict[str, float]:
-    """Score one page's result, with keys as in `Article.to_dict()`, on each field it has a label for."""
+    """Score a result, with keys as in `Article.to_dict()`, on each field that has a label."""
     scores: dict[str, float] = {}
     if labels.get("title"):
         scores["title"] = tokens(result.get("title")) == tokens(labels["title"])

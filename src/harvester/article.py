@@ -17,7 +17,6 @@ from harvester.kinds import PageKind
 from harvester.page import Page
 from harvester.parsing import Markup
 from harvester.reading import read_fields
-from harvester.selectors import compile_selectors
 
 FIELDS = (
     "url",
@@ -78,18 +77,15 @@ class Article:
         source: str | None = None,
     ) -> Article:
         """Parse a page once and run the extractors on it. Never downloads."""
-        compiled = compile_selectors(selectors)
         page = Page(
             html,
             url=url,
             content_type=content_type,
             fetched_at=fetched_at,
             timezone=timezone,
-            remove=compiled.get("remove"),
+            selectors=selectors,
         )
-        return cls(
-            url=url, source=source, **read_fields(page, extractors or Extractors(), compiled)
-        )
+        return cls(url=url, source=source, **read_fields(page, extractors or Extractors()))
 
     @property
     def is_article(self) -> bool:
@@ -118,7 +114,7 @@ class Article:
             return self.declared_language
         from harvester.language import detect_language
 
-        return detect_language(self.text or self.title or "", self.declared_language)[0]
+        return detect_language(self.text or self.title or "", self.declared_language)
 
     def to_dict(self, fields: Iterable[str] | None = None) -> dict[str, Any]:
         """Return JSON-ready values: all of `FIELDS`, or those named."""

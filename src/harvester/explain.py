@@ -43,7 +43,7 @@ def explain(page: Page, article: Article) -> str:
         "<h2>Fields</h2><table><tr><th>Field<th>Value<th>Evidence</tr>",
         *_fields(article),
         "</table><h2>Blocks</h2><p>Each is shaded by its score from 0 to 1. A rule that overruled "
-        "the score is named. The CSS selector under a block can be used in <code>selectors</code>.</p>",
+        "the score is named. Under each block is a CSS selector for it. Menus are left out.</p>",
         *_blocks(page, article),
         "</body></html>\n",
     ]
@@ -79,9 +79,11 @@ def _blocks(page: Page, article: Article) -> Iterator[str]:
 
     def row(block: int) -> str:
         fate = "kept" if kept[block] else "dropped"
+        shade = f"background: rgb(34 197 94 / {0.4 * scores[block]:.2f})"
+        reason = reasons.get(block, "") if is_scored else ""
         return (
-            f'<div class="block {fate}" style="background: rgb(34 197 94 / {0.4 * scores[block]:.2f})">'
-            f"<div><b>{scores[block]:.2f}</b> {fate}<br><small>{reasons.get(block, '') if is_scored else ''}</small></div>"
+            f'<div class="block {fate}" style="{shade}">'
+            f"<div><b>{scores[block]:.2f}</b> {fate}<br><small>{reason}</small></div>"
             f'<div><p dir="auto">{escape(tree.texts[block])}</p>'
             f"<code>{escape(_css_path(tree.element(block)))}</code></div></div>"
         )

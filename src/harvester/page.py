@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import datetime, tzinfo
 from functools import cached_property
 from itertools import chain
@@ -10,7 +10,7 @@ from itertools import chain
 from harvester.errors import InputError
 from harvester.metadata import Metadata
 from harvester.parsing import Element, Markup, parse
-from harvester.selectors import Selector
+from harvester.selectors import compile_selectors
 from harvester.tree import DensityTree
 from harvester.tree.headline import find_headline
 from harvester.urls import absolute
@@ -27,24 +27,25 @@ class Page:
         content_type: str | None = None,
         fetched_at: datetime | None = None,
         timezone: str | tzinfo | None = None,
-        remove: Selector | None = None,
+        selectors: Mapping[str, str] | None = None,
     ) -> None:
         if url is not None and not isinstance(url, str):
             raise InputError(f"url must be a string, not {type(url).__name__}")
         if fetched_at is not None and not isinstance(fetched_at, datetime):
             raise InputError(f"fetched_at must be a datetime, not {type(fetched_at).__name__}")
+        self.selectors = compile_selectors(selectors)
         self.url = url
         self.fetched_at = fetched_at
         self.timezone = resolve_timezone(timezone)
         self._roots = parse(html, content_type, absolute(url, None))
         self.root = self._roots[0]
-        self.removed = remove.elements(self.root) if remove else []
+        self.removed = self._selected("remove")
         self._headlines: dict[str | None, int | None] = {}
 
     @cached_property
     def tree(self) -> DensityTree:
         """The visible text, as blocks."""
-        return DensityTree(self._roots, self.removed)
+        return DensityTree(self._roots, self.removed, self._selected("body"))
 
     @cached_property
     def metadata(self) -> Metadata:
@@ -55,8 +56,10 @@ class Page:
     def base_url(self) -> str | None:
         """What relative links are resolved against."""
         url = absolute(self.url, None)
-        declared = (element.get("href") for element in self.root.iter("base"))
-        return absolute(next(declared, None), url) or url or self.metadata.own_url
+        # It comes before any text, so the search stops there.
+        first = next(self.root.iter("base", "p", "a"), self.root)
+        declared = first.get("href") if first.tag == "base" else None
+        return absolute(declared, url) or url or self.metadata.own_url
 
     def absolute(self, href: str | None) -> str | None:
         """Resolve a link to an http(s) URL, or `None`."""
@@ -71,6 +74,9 @@ class Page:
         if title not in self._headlines:
             self._headlines[title] = find_headline(self.tree, title)
         return self._headlines[title]
+
+    def _selected(self, field: str) -> list[Element]:
+        return self.selectors[field].elements(self.root) if field in self.selectors else []
 
 
 def resolve_timezone(zone: str | tzinfo | None) -> tzinfo | None:

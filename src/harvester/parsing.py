@@ -62,8 +62,8 @@ def _as_utf8(markup: str | bytes, content_type: str | None, url: str | None) -> 
         text, data = markup, _encode(markup)
         _check_size(len(data))
     else:
-        text = html_to_unicode(content_type, markup, url=url)[1]
-        data = _encode(text)
+        encoding, text = html_to_unicode(content_type, markup, url=url)
+        data = markup if encoding == "utf-8" and "\ufffd" not in text else _encode(text)
     if len(_CONTROL.findall(text, 0, 256)) > min(len(text), 256) // 20 + 2:
         raise NotHTMLError("this is binary data, not an HTML page")
     return data
@@ -79,7 +79,9 @@ def _check_size(size: int) -> None:
 
 
 def _parse_utf8(data: bytes) -> Element:
-    large = len(data) > 3 * MAX_ELEMENTS
+    large = len(data) > 2 * MAX_ATTRIBUTES or (
+        len(data) > 3 * MAX_ELEMENTS and data.count(b"<") > MAX_ELEMENTS
+    )
     if large or _has_crowded_tag(data):
         # libxml2's time is quadratic in one tag's attributes; no rule reads past the first 256.
         data = _CROWDED_TAG.sub(rb"\1", data)

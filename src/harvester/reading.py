@@ -19,11 +19,9 @@ from harvester.selectors import Selector
 _NOT_FOUND = "not found"
 
 
-def read_fields(
-    page: Page, extractors: Extractors, selectors: Mapping[str, Selector]
-) -> dict[str, Any]:
+def read_fields(page: Page, extractors: Extractors) -> dict[str, Any]:
     """Return the values of an article's fields, by name."""
-    reading = _Reading(page, selectors)
+    reading = _Reading(page)
     title = _text(reading.field("title", lambda: extractors.title(page), str))
     reading.title = title
     found = reading.field("body", lambda: extractors.body(page, title), (Body, str))
@@ -57,15 +55,14 @@ def read_fields(
 class _Reading:
     """Prefers a selector's match to an extractor's answer, and notes the evidence for each."""
 
-    def __init__(self, page: Page, selectors: Mapping[str, Selector]) -> None:
+    def __init__(self, page: Page) -> None:
         self._page = page
-        self._selectors = selectors
         self._evidence: dict[str, str] = {}
         self.title: str | None = None
 
     def field(self, name: str, extract: Callable[[], object], kind: type | tuple[type, ...]) -> Any:
         note = ""
-        if selector := self._selectors.get(name):
+        if selector := self._page.selectors.get(name):
             if value := self._select(name, selector):
                 self._evidence[name] = f"selector {selector.source!r}"
                 return value
@@ -102,7 +99,7 @@ class _Reading:
         for name in ("published", "modified"):
             timeless = values[name] and not values[f"{name}_at"]
             evidence[f"{name}_at"] = "no time with a zone" if timeless else evidence[name]
-        if selector := self._selectors.get("remove"):
+        if selector := self._page.selectors.get("remove"):
             count = len(self._page.removed) or "nothing"
             evidence["remove"] = f"selector {selector.source!r} matched {count}"
         return Evidence(evidence)

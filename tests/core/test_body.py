@@ -79,6 +79,20 @@ KEPT = {
         },
         ["What happened?", OTHER],
     ),
+    "subscribers-in-the-story": (
+        {"end": "<p>Subscribers to his newsletter lost about two million.</p>"},
+        ["Subscribers to his newsletter lost about two million."],
+    ),
+    "opens-like-a-teaser": (
+        {
+            "inside": '<p>Related charges <a href="/c">were filed against two harbour pilots in May</a>.</p>'
+        },
+        ["Related charges were filed against two harbour pilots in May."],
+    ),
+    "agency-in-the-story": (
+        {"inside": f'<img src="a.jpg"><p>Getty Images was not involved. {OTHER}</p>'},
+        [f"Getty Images was not involved. {OTHER}"],
+    ),
     "about-newsletters": (
         {"inside": "<p>Staff learned of the audit from a newsletter, the union said.</p>"},
         ["Staff learned of the audit from a newsletter, the union said."],

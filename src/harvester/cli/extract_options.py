@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -35,6 +35,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-q", "--quiet", action="store_true", help="no progress bar and no closing count")
 
     add = parser.add_argument_group("extraction").add_argument
+    add_page_arguments(add)
+    add("-j", "--workers", type=int, metavar="N", help="processes to use (default: one a core)")
+    add("--dask", metavar="ADDRESS", help="extract WARC archives on this scheduler's cluster")
+
+    add = parser.add_argument_group("downloads").add_argument
+    add("--delay", type=float, metavar="SECONDS", help="between requests to a host (default: 1)")
+    add("--ignore-robots", action="store_true", help="do not consult robots.txt")
+    add("--render", action="store_true", help="load pages in headless Chromium")
+    add("--user-agent", metavar="TEXT", help="how to name yourself to sites")
+    add("-H", "--header", action="append", default=[], metavar="'NAME: VALUE'", help="repeatable")
+    add("--proxy", metavar="URL", help="default: from HTTP_PROXY and HTTPS_PROXY; '' for none")
+    add("--public-only", action="store_true", help="refuse private and loopback addresses")
+    add("--timeout", type=float, metavar="SECONDS", help="for a whole download (default: 30)")
+    add("--retries", type=int, metavar="N", help="after a passing error (default: 2)")
+    add("--max-bytes", type=int, metavar="N", help="the size cap of a download (default: 32 MB)")
+
+
+def add_page_arguments(add: Callable[..., object]) -> None:
+    """Add the options that say how to read a page, which `explain` takes too."""
     add("--url", help="the address of a saved page; it resolves links and may show the date")
     add("--timezone", metavar="ZONE", help="the zone of pages that name none, such as Asia/Seoul")
     add(
@@ -51,20 +70,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FIELD=QUERY",
         help="CSS or XPath for a field, such as body=div.story or remove=.promo; repeatable",
     )
-    add("-j", "--workers", type=int, metavar="N", help="processes to use (default: one a core)")
-    add("--dask", metavar="ADDRESS", help="extract WARC archives on this scheduler's cluster")
-
-    add = parser.add_argument_group("downloads").add_argument
-    add("--delay", type=float, metavar="SECONDS", help="between requests to a host (default: 1)")
-    add("--ignore-robots", action="store_true", help="do not consult robots.txt")
-    add("--render", action="store_true", help="load pages in headless Chromium")
-    add("--user-agent", metavar="TEXT", help="how to name yourself to sites")
-    add("-H", "--header", action="append", default=[], metavar="'NAME: VALUE'", help="repeatable")
-    add("--proxy", metavar="URL", help="default: from HTTP_PROXY and HTTPS_PROXY; '' for none")
-    add("--public-only", action="store_true", help="refuse private and loopback addresses")
-    add("--timeout", type=float, metavar="SECONDS", help="for a whole download (default: 30)")
-    add("--retries", type=int, metavar="N", help="after a passing error (default: 2)")
-    add("--max-bytes", type=int, metavar="N", help="the size cap of a download (default: 32 MB)")
 
 
 @contextmanager

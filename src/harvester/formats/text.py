@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-from harvester.blocks import Block, Body, Group, Paragraph, leaves
+from harvester.blocks import Block, Body, Group, Paragraph
 
 
 def to_text(body: Body) -> str:
-    return "\n\n".join(_texts(body.blocks))
+    return "\n\n".join(_collect(body.blocks, []))
 
 
-def _texts(blocks: tuple[Block, ...]) -> Iterator[str]:
+def _collect(blocks: tuple[Block, ...], texts: list[str]) -> list[str]:
     for block in blocks:
         if isinstance(block, Paragraph):
-            yield block.text
+            texts.append(block.text)
         elif isinstance(block, Group):
             if block.tag != "table":
-                yield from _texts(block.children)
+                _collect(block.children, texts)
             elif table := "\n".join(filter(None, map(_row, block.groups()))):
-                yield table
+                texts.append(table)
+    return texts
 
 
 def _row(row: Group) -> str:
@@ -28,6 +27,6 @@ def _row(row: Group) -> str:
 
 
 def _cell(cell: Group) -> str:
-    text = "\n".join(paragraph.text for paragraph in leaves(cell.children, Paragraph))
+    text = "\n".join(_collect(cell.children, []))
     # Separate lines are often separate names, which a space alone would run together.
     return text.replace("\t", " ").replace("\n", "; ")

@@ -35,34 +35,30 @@ _ENGLISH = frozenset("the and of that with was this are from have has which you"
 _TELLING_LETTERS = {"sr": "ђћ", "be": "ў", "kk": "ұ", "az": "ə", "is": "þ", "mt": "ħ"}
 
 
-def detect_language(text: str, declared: str | None) -> tuple[str | None, str]:
-    """Return the ISO 639-1 code, and the evidence for it."""
+def detect_language(text: str, declared: str | None) -> str | None:
+    """Return the ISO 639-1 code of the text, or the declared one where the text is not clear."""
     sample = _sample(text)
-    as_declared = (declared, "declared") if declared else (None, "too little to tell from")
     if _is_plain_english(sample):
-        return "en", "common words"
+        return "en"
     if (script := _main_script(sample)) not in _LANGUAGES:
-        return as_declared
+        return declared
     known, others = (codes.split() for codes in _LANGUAGES[script])
     if declared in others or (script == "LATIN" and declared and declared not in _LISTED):
-        return as_declared
+        return declared
     if len(known) == 1:
-        return (
-            as_declared
-            if declared == "ja" and script == "CJK" and len(sample) < 50
-            else (known[0], "script")
-        )
+        is_short_kanji = declared == "ja" and script == "CJK" and len(sample) < 50
+        return declared if is_short_kanji else known[0]
     for language, telling in _TELLING_LETTERS.items():
         if sum(map(sample.count, telling)) >= 3 and (language in others or script == "LATIN"):
-            return language, "letters"
+            return language
     scores, coverage = profiles(tuple(known)).rank(sample)
     best, second = sorted(scores, key=scores.__getitem__, reverse=True)[:2]
     rival = declared if declared in scores and declared != best else second
     if scores[best] - scores[rival] >= _SURE_LEAD and coverage >= _KNOWN_TRIPLES:
-        return best, "letter sequences"
+        return best
     if declared in scores or script == "LATIN":
-        return as_declared
-    return (best, "letter sequences") if coverage >= _KNOWN_TRIPLES else (None, "unsure")
+        return declared
+    return best if coverage >= _KNOWN_TRIPLES else None
 
 
 def _sample(text: str) -> str:

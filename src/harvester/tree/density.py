@@ -5,18 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import compress
+from itertools import compress, repeat
 
 import numpy as np
 
 from harvester.parsing import Element
 from harvester.tree import tags
+from harvester.tree.menus import find_menus
 from harvester.tree.outline import Flags, Floats, Ints, Outline, running_total
 from harvester.tree.roles import TAG_ROLES, TELLING_ATTRIBUTES, Role, attribute_roles, label_roles
 from harvester.tree.tags import CODES
 from harvester.tree.text import LINE_BREAK, SUPERSCRIPTS, tidy, tidy_code
 
-_SIGNS_OF_A_STORY = tags.tag_set("p h1 br article main time")
+_PHRASE = tags.tag_set("a b strong em code")
+_CODE = tags.tag_set("code")
 _NUMERIC = re.compile(r"[\d\s,+−-]{1,12}")
 _PROSE_LENGTH = 40
 _WRAPPER_SHARE = 0.7
@@ -31,11 +33,14 @@ class DensityTree(Outline):
     of text. Any sum over a node's blocks is a difference of two running totals.
     """
 
-    def __init__(self, roots: Sequence[Element], removed: Sequence[Element] = ()) -> None:
-        super().__init__(roots)
+    def __init__(
+        self, roots: Sequence[Element], removed: Sequence[Element], wanted: Sequence[Element]
+    ) -> None:
+        super().__init__(roots, [*find_menus(roots[0], wanted), *removed])
         self.tag = tags.codes_of(self.elements)
         self.is_block: Flags = tags.BLOCK[self.tag]
-        self.shown = ~self.within(self._unseen(removed))
+        self.shown = ~self.within(tags.UNSEEN[self.tag])
+        self.shown[self.closed] = False
         self._read_text()
         self._read_roles()
         self._drop_hidden_phrases()
@@ -113,16 +118,6 @@ class DensityTree(Outline):
         """Blocks that styles hide. Scripts reveal some, such as tabs or even the whole page."""
         return self.within((self.own_roles & Role.HIDDEN != 0) & (self.depth > 1))[self.inner]
 
-    def _unseen(self, removed: Sequence[Element]) -> Flags:
-        unseen: Flags = tags.UNSEEN[self.tag]
-        # Menus are a fifth of all elements. An unclosed <nav> may have swallowed the story.
-        menus = self.tag == CODES["nav"]
-        if menus.any():
-            unseen |= menus & (self.count_inside(_SIGNS_OF_A_STORY[self.tag]) == 0)
-        if removed:
-            unseen[[self.numbers[element] for element in removed if element in self.numbers]] = True
-        return unseen
-
     def _read_text(self) -> None:
         """Fill `pieces` with the text at each position."""
         has_tail = self.shown[self.parent]
@@ -151,10 +146,14 @@ class DensityTree(Outline):
 
     def _read_roles(self) -> None:
         """Fill `own_roles` and `style`, a number for each distinct class attribute."""
-        inked = self.ink > 0
-        nodes = inked.nonzero()[0]
-        elements = list(compress(self.elements, inked.tolist()))
-        classes = [element.get(b"class", "") for element in elements]
+        # Links and emphasis within a paragraph, and the colouring of code, have no role to tell.
+        is_phrase = _PHRASE[self.tag] & (self.ink[self.parent] > 200 + 2 * self.ink)
+        is_phrase &= self.tag[self.parent] == CODES["p"]
+        is_phrase |= _CODE[self.tag[self.parent]]
+        wanted = (self.ink > 0) & ~is_phrase
+        nodes = wanted.nonzero()[0]
+        elements = list(compress(self.elements, wanted.tolist()))
+        classes = list(map(Element.get, elements, repeat(b"class"), repeat("")))
         self.classes = list(dict.fromkeys(["", *classes]))
         numbers = dict(zip(self.classes, range(len(self.classes)), strict=True))
         self.style = np.zeros(len(self.elements), np.int64)
@@ -162,8 +161,9 @@ class DensityTree(Outline):
         class_roles = np.fromiter(map(label_roles, self.classes), np.int64, len(self.classes))
         self.own_roles: Ints = TAG_ROLES[self.tag] | class_roles[self.style]
         plain = TELLING_ATTRIBUTES.isdisjoint
-        others = [0 if plain(element.keys()) else attribute_roles(element) for element in elements]
-        self.own_roles[nodes] |= np.fromiter(others, np.int64, len(others))
+        nodes = nodes[~np.fromiter(map(plain, map(Element.keys, elements)), np.bool_, len(nodes))]
+        others = map(attribute_roles, map(self.elements.__getitem__, nodes.tolist()))
+        self.own_roles[nodes] |= np.fromiter(others, np.int64, len(nodes))
 
     def _drop_hidden_phrases(self) -> None:
         """Remove hidden text from inside sentences. Hidden blocks are left for the scorer."""
@@ -178,7 +178,10 @@ class DensityTree(Outline):
 
     def _raise_superscripts(self) -> None:
         """Write a raised number with raised digits, so that it cannot join the number before it."""
-        raised = (self.tag == CODES["sup"]) & (self.ink > 0) & (self.end - self.index < 12)
+        raised = (self.tag == CODES["sup"]).nonzero()[0]
+        if not len(raised):
+            return
+        raised = raised[self.end[raised] - raised < 12]
         for start, stop in zip(
             self.opens[raised].tolist(), self.closes[raised].tolist(), strict=True
         ):
@@ -187,12 +190,15 @@ class DensityTree(Outline):
                 self.pieces[start:stop] = [piece.translate(SUPERSCRIPTS) for piece in pieces]
 
     def _cut_blocks(self) -> None:
-        in_code = self.within(self.tag == CODES["pre"])[self.parent]
-        for position in self.closes[self.is_block & in_code].tolist():
-            if not self.pieces[position].startswith("\n"):
-                self.pieces[position] = "\n" + self.pieces[position]
-        self.is_block &= ~in_code
-        breaks = self.opens[(self.tag == CODES["br"]) & ~in_code]
+        is_code, is_break = self.tag == CODES["pre"], self.tag == CODES["br"]
+        if is_code.any():  # code is one block, even if each of its lines is an element
+            in_code = self.within(is_code)[self.parent]
+            for position in self.closes[self.is_block & in_code].tolist():
+                if not self.pieces[position].startswith("\n"):
+                    self.pieces[position] = "\n" + self.pieces[position]
+            self.is_block &= ~in_code
+            is_break &= ~in_code
+        breaks = self.opens[is_break]
         ink_at_breaks = self._ink_before[breaks]
         is_cut = np.zeros(len(self.pieces), np.bool_)
         is_cut[self.opens[self.is_block]] = is_cut[self.closes[self.is_block]] = True
@@ -206,7 +212,7 @@ class DensityTree(Outline):
         pieces, join = self.pieces, "".join
         raw = [join(pieces[a:b]) for a, b in zip(starts.tolist(), stops.tolist(), strict=True)]
         texts = list(map(tidy, raw))
-        for block in (self.tag[owner] == CODES["pre"]).nonzero()[0].tolist():
+        for block in is_code[owner].nonzero()[0].tolist():
             texts[block] = tidy_code(raw[block])
         if not all(texts):  # some held only characters that print nothing
             real = np.array(list(map(bool, texts)))

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
-from itertools import chain, islice
+from itertools import islice
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -24,21 +24,47 @@ def running_total(values: NDArray[Any]) -> NDArray[Any]:
     return totals
 
 
+def _in_order(
+    roots: Sequence[Element], closed: Collection[Element]
+) -> tuple[list[Element], list[int]]:
+    """Return the elements, and where the closed ones are among them."""
+    # Only the ancestors of closed elements are walked here; lxml lists all other subtrees.
+    is_walked = dict.fromkeys(closed, False)
+    for element in closed:
+        while (element := element.getparent()) is not None and element not in is_walked:  # type: ignore[assignment]
+            is_walked[element] = True
+    elements: list[Element] = []
+    closed_nodes = []
+    pending = list(reversed(roots))
+    while pending:
+        element = pending.pop()
+        if element not in is_walked:
+            elements += islice(element.iter(), MAX_ELEMENTS + 4) if len(element) else (element,)
+        elif is_walked[element]:
+            elements.append(element)
+            pending += element[::-1]
+        else:
+            closed_nodes.append(len(elements))
+            elements.append(element)
+        if len(elements) > MAX_ELEMENTS + 3:  # the parser may add <html>, <head> and <body>
+            raise too_many_elements()
+    return elements, closed_nodes
+
+
 class Outline:
     """Elements, called nodes and numbered in document order.
 
     Node `i` and its descendants are the nodes `i` to `end[i] - 1`. Each start tag and each end
-    tag has a *position*; the text that follows the tag belongs to that position.
+    tag has a *position*; the text that follows the tag belongs to that position. What is inside
+    a `closed` element is left out.
     """
 
-    def __init__(self, roots: Sequence[Element]) -> None:
-        walk = chain.from_iterable(root.iter() for root in roots)
-        self.elements = elements = list(islice(walk, MAX_ELEMENTS + 4))
+    def __init__(self, roots: Sequence[Element], closed: Collection[Element]) -> None:
+        self.elements, self.closed = elements, closed_nodes = _in_order(roots, closed)
         count = len(elements)
-        if count > MAX_ELEMENTS + 3:  # the parser may have added <html>, <head> and <body>
-            raise too_many_elements()
         self.index = index = np.arange(count)
         change = np.fromiter(map(len, elements), np.int64, count) - 1
+        change[closed_nodes] = -1
         change[0] += len(roots) - 1
         # Count the nodes announced as children but not yet reached. A subtree ends where
         # that count first falls below what it was on entering.

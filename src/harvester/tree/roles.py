@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
+from collections.abc import Callable
 
 import numpy as np
 
@@ -26,7 +26,7 @@ class Role:
 # A word that ends in * is a prefix; one that also starts with * may stand anywhere in a word.
 _WORDS = {
     Role.COMMENT: "comment comments commentlist commentform commentbox commenti comentario* "
-    "commentaire* komment* koment* disqus* respond reply replies discussion* cmt pinglun",
+    "commentaire* komment* koment* disqus* respond reply replies cmt pinglun",
     Role.RELATED: "*related* *recommend* similar* popular* trending readmore readnext also "
     "latest recent* mostread prev outbrain taboola yarpp recirc* suggest* mehr "
     "verwandt* weitere* relacionad* correlat* lire leia crosslink* relate",
@@ -35,8 +35,8 @@ _WORDS = {
     "likes sns print rating vote* reaction*",
     Role.CAPTION: "*caption* credit credits cutline legende legend bildunter* didascalia "
     "copyright* attribution photographer fotograf*",
-    Role.BYLINE: "author authors authorbox authorinfo *byline* autor autore autoren auteur* writer* "
-    "bio biography vcard reporter* contributor* journalist* avatar signature",
+    Role.BYLINE: "author authors authorbox authorinfo *byline* autor autore autoren auteur* "
+    "writer* bio biography vcard reporter* contributor* journalist* avatar signature",
     Role.DATE: "date dates *datetime* dateline pubdate postdate time timestamp published updated "
     "datum fecha posted",
     Role.META: "meta metadata postmeta* info infos kicker eyebrow overline",
@@ -49,7 +49,8 @@ _WORDS = {
     Role.PROMO: "*newsletter* subscribe subscription promo* cta signup donat* abo "
     "mailchimp optin upsell piano spende*",
     Role.CONSENT: "*cookie* *consent* gdpr onetrust cmplz borlabs",
-    Role.POPUP: "modal* popup* overlay* dialog alertdialog tooltip* popover lightbox dropdown toast",
+    Role.POPUP: "modal* popup* overlay* dialog alertdialog tooltip* popover lightbox dropdown "
+    "toast",
     Role.TAGS: "tag tags taglist tagcloud categor* topics keywords taxonomy",
     Role.BODY: "content body text txt prose richtext bodytext paragraph wysiwyg rte markdown "
     "inhalt contenido contenu texte texto",
@@ -66,6 +67,9 @@ _WORDS = {
     Role.NOTE: "footnote* reference* disclaimer* disclosure* notice note notes legal citation*",
     Role.BUTTON: "button* btn action actions toolbar",
     Role.CONTACT: "contact* kontakt* address boilerplate download* attachment*",
+    # Only a hint, which _HIDDEN_CLASS then has to confirm.
+    Role.HIDDEN: "hidden visuallyhidden hide invisible none sr sronly screen* offscreen assistive "
+    "material katex",
     Role.BOX: "box infobox factbox callout pullquote highlight* faq* accordion* collaps* "
     "expand* tabpanel",
 }
@@ -113,63 +117,91 @@ _HIDDEN_CLASS = re.compile(
     r"(?:u-|is-)?(?:hidden|hide|invisible)$|d-none$|(?:.*[-_])?(?:sr-?only|visually[-_]?hidden"
     r"|screen-?reader(?:-text|-only)?|off-?screen|element-invisible|show-for-sr|assistive-text)"
     r"(?:$|[-_])|material-(?:icons|symbols)|katex-html$",
-    re.I,
+    re.IGNORECASE,
 )
 _SHOWN_WHEN_WIDE = re.compile(r"(?:sm|md|lg|xl|print)[:-](?:block|inline|flex|grid|table)")
 _HIDDEN_STYLE = re.compile(
-    r"display\s*:\s*none|visibility\s*:\s*hidden|clip\s*:\s*rect\(\s*[01]|clip-path\s*:\s*inset\(50%"
-    r"|(?:left|text-indent)\s*:\s*-\d{4}|font-size\s*:\s*0(?:px)?\s*(?:;|$)(?!.*(?:align|padding))",
-    re.I,
+    r"display:none|visibility:hidden|clip:rect\([01]|clip-path:inset\(50%|left:-\d{4}"
+    r"|text-indent:-\d{4}|font-size:0(?:px)?(?:;|$)(?!.*(?:align|padding))"
 )
-LABEL_LENGTH = 400
+_LONGEST = 400
 TELLING_ATTRIBUTES = frozenset(("id", "style", "hidden", "itemprop", "role", "data-testid"))
 
 
-@lru_cache(maxsize=1 << 15)
+class _Memo(dict[str, int]):
+    """A bounded cache whose hits cost one dictionary look-up, less than `lru_cache`'s."""
+
+    def __init__(self, work_out: Callable[[str], int]) -> None:
+        self._work_out = work_out
+
+    def __missing__(self, key: str) -> int:
+        if len(key) > _LONGEST:
+            return self._work_out(key[:_LONGEST])
+        if len(self) > 20_000:
+            self.clear()
+        value = self[key] = self._work_out(key)
+        return value
+
+
+def _memoised(work_out: Callable[[str], int]) -> Callable[[str], int]:
+    return _Memo(work_out).__getitem__
+
+
+@_memoised
 def _word_roles(word: str) -> int:
     word = word.lower()
     part = _PART.search(word)
     return _WHOLE.get(word, 0) | (_PARTS[part[0]] if part else 0)
 
 
-@lru_cache(maxsize=1 << 15)
+@_memoised
 def _name_roles(name: str) -> int:
     if ":" in name or "[" in name:  # a utility class that applies only under some condition
         return 0
-    roles = Role.HIDDEN if _HIDDEN_CLASS.match(name) else 0
-    if not name.startswith(_DESCRIPTIVE):
-        for word in _WORD.findall(name):
-            roles |= _word_roles(word)
-        if roles & Role.COMMENT and _NOT_READERS.search(name):
-            roles ^= Role.COMMENT
-        if roles & Role.STORY and _ARTICLE_BODY.search(name):
-            roles |= Role.ARTICLE_BODY
+    roles = 0
+    for word in _WORD.findall(name):
+        roles |= _word_roles(word)
+    if not roles:
+        return 0
+    if roles & Role.HIDDEN and not _HIDDEN_CLASS.match(name):
+        roles ^= Role.HIDDEN
+    if name.startswith(_DESCRIPTIVE):
+        return roles & Role.HIDDEN
+    if roles & Role.COMMENT and _NOT_READERS.search(name):
+        roles ^= Role.COMMENT
+    if roles & Role.STORY and _ARTICLE_BODY.search(name):
+        roles |= Role.ARTICLE_BODY
     return roles
 
 
+@_memoised
 def label_roles(label: str) -> int:
     """Return the roles named in a class attribute, or in any other list of names."""
     roles = 0
-    for name in label[:LABEL_LENGTH].split():
+    for name in label.split():
         roles |= _name_roles(name)
     if roles & Role.HIDDEN and _SHOWN_WHEN_WIDE.search(label):
         roles ^= Role.HIDDEN
     return roles
 
 
+@_memoised
+def _style_roles(style: str) -> int:
+    return Role.HIDDEN if _HIDDEN_STYLE.search(style.replace(" ", "").lower()) else 0
+
+
 def attribute_roles(element: Element) -> int:
     """Return the roles that the `TELLING_ATTRIBUTES` give an element."""
     roles = 0
-    for name, value in element.items():
-        if name not in TELLING_ATTRIBUTES:
-            continue
-        if name == "hidden":
+    for name in TELLING_ATTRIBUTES.intersection(element.keys()):
+        value = element.get(name, "")
+        if name == "style":
+            roles |= _style_roles(value)
+        elif name == "hidden":
             # React streams parts of a page under such ids, and a script then moves them into view.
             roles |= 0 if element.get("id", "").startswith("S:") else Role.HIDDEN
-        elif name == "style" and _HIDDEN_STYLE.search(value, 0, LABEL_LENGTH):
-            roles |= Role.HIDDEN
         elif name == "role" and value == "main":
             roles |= Role.MAIN
-        elif name != "style":
-            roles |= label_roles(value) & ~Role.HIDDEN
+        else:  # digits make an id unique, and say nothing
+            roles |= _name_roles(value.rstrip("0123456789")) & ~Role.HIDDEN
     return roles

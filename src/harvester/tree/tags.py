@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from itertools import repeat
+from operator import attrgetter
 
 import numpy as np
 from lxml import etree
@@ -28,8 +29,8 @@ CODES |= dict.fromkeys((etree.Comment, etree.PI, etree.Entity), 1)
 
 
 def codes_of(elements: list[Element]) -> Ints:
-    tags = [element.tag for element in elements]
-    return np.fromiter(map(CODES.get, tags, repeat(0)), np.int64, len(tags))
+    tags = map(attrgetter("tag"), elements)
+    return np.fromiter(map(CODES.get, tags, repeat(0)), np.int64, len(elements))
 
 
 def tag_set(names: str) -> Flags:

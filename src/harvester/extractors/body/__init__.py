@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from html import unescape
 from os import PathLike
 
@@ -17,7 +18,6 @@ from harvester.extractors.body.structure import build_body
 from harvester.extractors.protocols import Found
 from harvester.page import Page
 from harvester.parsing import Element
-from harvester.selectors import Selector
 from harvester.tree import Role
 from harvester.tree.text import tidy
 
@@ -41,9 +41,7 @@ class DensityBody:
             )
         if stated := _stated_body(page, title, shown):
             return stated
-        return Found(
-            shown, self.EVIDENCE if shown.blocks else "no story on the page"
-        )
+        return Found(shown, self.EVIDENCE if shown.blocks else "no story on the page")
 
     def select(self, page: Page, title: str | None) -> Selection:
         """Score and decide each block of a page that has text."""
@@ -67,15 +65,24 @@ def body_of(page: Page, elements: list[Element], title: str | None) -> Body:
 
 def _stated_body(page: Page, title: str | None, shown: Body) -> Found[Body] | None:
     """Return the story from the page's data, where a script would have drawn it."""
-    size = sum(len(paragraph.text) for paragraph in shown.paragraphs())
+    size = _size(shown.paragraphs(), enough=_NEXT_TO_NO_STORY)
     if size > _NEXT_TO_NO_STORY:
         return None
     content, evidence = page.metadata.article_body, "articleBody in JSON-LD"
     if not content and (embedded := page.metadata.embedded_article):
         content, evidence = embedded.content, "article in the page's script data"
     body = _from_data(content or "", page.base_url, title)
-    is_fuller = sum(len(paragraph.text) for paragraph in body.paragraphs()) > max(1.5 * size, 100)
-    return Found(body, evidence) if is_fuller else None
+    needed = max(1.5 * size, 100)
+    return Found(body, evidence) if _size(body.paragraphs(), needed) > needed else None
+
+
+def _size(paragraphs: Iterable[Paragraph], enough: float) -> int:
+    size = 0
+    for paragraph in paragraphs:
+        size += len(paragraph.text)
+        if size > enough:
+            break
+    return size
 
 
 def _from_data(content: str, base_url: str | None, title: str | None) -> Body:
@@ -85,5 +92,5 @@ def _from_data(content: str, base_url: str | None, title: str | None) -> Body:
             unescape(content).encode("utf-8", "replace").decode().replace("\0", "").splitlines(),
         )
         return Body(tuple(Paragraph(line) for line in lines if line and line != title))
-    fragment = Page(f"<body>{content}", url=base_url, remove=Selector("//figcaption"))
+    fragment = Page(f"<body>{content}", url=base_url, selectors={"remove": "//figcaption"})
     return body_of(fragment, [fragment.root], title)._replace(span=range(0))

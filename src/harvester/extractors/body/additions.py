@@ -31,7 +31,8 @@ def holes(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     )
     is_text &= is_sibling & (layout.close_roles & (_NOT_TEXT | Role.HEADING) == 0)
     is_code = (layout.tag == CODES["pre"]) & (layout.roles & CHROME == 0)
-    return gaps & (is_text | is_code)
+    keep: Flags = gaps & (is_text | is_code)
+    return keep
 
 
 def rest_of_structures(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
@@ -55,7 +56,8 @@ def rest_of_structures(layout: Layout, kept: Flags, scores: Floats) -> Flags | N
     is_sibling = kept[previous] & (tree.parent[whole] == layout.containers[0][previous])
     bar = np.where(is_sibling, 0.03, np.where(is_expected, 0.1, 0.3))
     is_likely = layout.sum_alike(whole, size * scores) > bar * text
-    return candidates & (is_mostly_kept | (is_plain & is_likely))
+    keep: Flags = candidates & (is_mostly_kept | (is_plain & is_likely))
+    return keep
 
 
 def standfirst(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
@@ -75,7 +77,8 @@ def standfirst(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     )
     is_sentence = layout.wording.ends_sentence & (layout.size > 80) & (scores > 0.05)
     is_sentence &= (layout.roles & _NOT_TEXT == 0) & ~layout.follows_picture
-    return is_near & (is_marked | is_sentence) & (layout.tree.link_share < 0.5)
+    keep: Flags = is_near & (is_marked | is_sentence) & (layout.tree.link_share < 0.5)
+    return keep
 
 
 def subheadings(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
@@ -88,5 +91,5 @@ def subheadings(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     headings &= (layout.wording.copies == 1) & (layout.index != layout.headline)
     for block in headings.nonzero()[0].tolist():
         text = layout.tree.texts[block][:100].lower()
-        headings[block] = not (cues.READ_ALSO.match(text) or cues.FILLER.fullmatch(text))
+        headings[block] = not (cues.is_read_also(text) or cues.is_filler(text))
     return headings

@@ -36,13 +36,18 @@ _CLOSE_ROLES = _column(CHROME, TRIMMINGS, Role.CAPTION, Role.LEAD, Role.BODY, Ro
 _OUTER_ROLES = _column(
     Role.ARTICLE, Role.MAIN, Role.ARTICLE_BODY, Role.BODY, Role.STORY, Role.COMMENT, Role.FOOTER
 )
+_MOST_ROWS = 200
 _CONTROL = tags.tag_set("input button select textarea")
 
 
 def feature_matrix(layout: Layout) -> Floats:
     """Return the features, one row each."""
-    rows = [values.astype(np.float32) for _, values in features(layout)]
-    return np.concatenate(rows, axis=None).reshape(-1, len(layout.size))
+    count = len(layout.size)
+    matrix, row = np.empty((_MOST_ROWS, count), np.float32), 0
+    for _, values in features(layout):
+        start, row = row, row + values.size // count
+        matrix[start:row] = values
+    return matrix[:row]
 
 
 def features(layout: Layout) -> Rows:

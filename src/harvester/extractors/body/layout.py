@@ -29,6 +29,7 @@ class Layout:
     def __init__(self, page: Page, title: str | None) -> None:
         self.tree = tree = page.tree
         self.base_url = page.base_url
+        self.is_live_blog = "liveblogposting" in page.metadata.linked.types
         self.index = np.arange(len(tree))
         self.wording = Wording(tree.texts)
         self.size = self.wording.size
@@ -52,9 +53,9 @@ class Layout:
         self.prose = self._prose()
         self.prose_before: Floats = running_total(self.prose)
         pictures = tree.opens[tree.tag == CODES["img"]]
-        self.follows_picture: Flags = (
-            np.diff(pictures.searchsorted(tree.text_starts), prepend=0) > 0
-        )
+        self.follows_picture = np.zeros(len(tree) + 1, np.bool_)
+        self.follows_picture[tree.text_starts.searchsorted(pictures)] = True
+        self.follows_picture = self.follows_picture[:-1]
         self.described = self._described(page.metadata.description or "")
 
     def roles_from(self, nodes: Flags) -> Ints:
@@ -70,8 +71,7 @@ class Layout:
 
     def sum_alike(self, numbers: Ints, values: Floats | Flags) -> Floats:
         """Add up `values` over the blocks that share a number, and give each block its sum."""
-        sums: Floats = np.bincount(numbers, values)[numbers]
-        return sums
+        return np.bincount(numbers, values).astype(np.float64, copy=False)[numbers]
 
     def common_ancestors(self, node: int) -> Ints:
         """Return, for each block, the deepest node that holds both it and `node`."""
@@ -79,7 +79,8 @@ class Layout:
         line = tree.lineage(node)
         started = tree.first[line].searchsorted(self.index, "right")
         unfinished = (-tree.stop[line]).searchsorted(-self.index)
-        return line[np.minimum(started, unfinished) - 1]
+        shared: Ints = line[np.minimum(started, unfinished) - 1]
+        return shared
 
     def _containers(self) -> Ints:
         """Return three rows: the nodes around each block, skipping those that add no text."""

@@ -29,7 +29,7 @@ def headline(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     block, size = layout.headline, layout.size
     if block is None:
         return None
-    drop = layout.index == block
+    drop: Flags = layout.index == block
     if (size[:block] * kept[:block]).sum() < 500:  # else it is not above the story
         drop[:block] = size[:block] < 80
     if layout.wording.copies[block] > 1:
@@ -41,7 +41,7 @@ def headline(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
 def other_articles(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     """Drop the stories that endless scrolling appends: each has a headline like the first."""
     tree, headline = layout.tree, layout.headline
-    if headline is None:
+    if headline is None or layout.is_live_blog:
         return None
     twins = (layout.groups[3] == layout.groups[3][headline]) | (layout.tag == CODES["h1"])
     twins[: headline + 1] = False
@@ -57,6 +57,8 @@ def other_articles(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
             continue
         own = tree.lineage(int(tree.owner[block]))
         own = own[~layout.holds_anchor[own]]
+        if not len(own):
+            continue
         ended = stories[tree.stop[stories] <= block]
         # An <article> is a new story after another one, or after a whole story under an <h1>.
         is_second = CODES["article"] in tree.tag[ended] or (
@@ -105,7 +107,10 @@ def hidden(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     is_control = layout.is_heading | (layout.close_roles & Role.BUTTON != 0)
     is_fold = is_control[tree.first[cover] - 1] | (layout.roles & Role.BOX != 0)
     is_fold |= (layout.sum_alike(layout.groups[3], visible) > 1) & (tree.style[tree.owner] > 0)
-    return (cover > 0) & ~is_fold
+    if visible.sum() <= 2:  # only an opening is shown, and the rest waits behind "read on"
+        is_fold |= layout.sum_alike(cover, kept & (layout.size > 60) & (scores > 0.7)) >= 4
+    drop: Flags = (cover > 0) & ~is_fold
+    return drop
 
 
 def by_role(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
@@ -114,33 +119,29 @@ def by_role(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
         return None
     mass = layout.size * kept
     is_forum = _FORUM_URL.search(layout.base_url or "")  # where the replies are the content
-    drop = layout.roles & (Role.CONSENT if is_forum else _OVERLAYS) != 0
-    if mass[~drop].sum() < _ENOUGH_STORY:  # the story itself bears the name
-        drop[:] = False
+    drop: Flags = layout.roles & (Role.CONSENT if is_forum else _OVERLAYS) != 0
+    if (mass[~drop] > 60).sum() < 2:  # the story itself may bear the name
+        drop &= (scores < 0.9) & (mass[~drop].sum() > 60)
     # Names mislead, so a name counts only on a minor part that the model has doubts about.
     limit = 0.45 * mass.sum()
     is_minor = (layout.tree.sum_by_node(mass) < limit) & ~layout.holds_anchor
-    marked = (layout.roles_from(is_minor) & _ASIDES != 0) & (
-        layout.roles & (_VERBATIM | Role.QUOTE) == 0
-    )
-    return drop | (marked & (scores < 0.9)) if mass[marked].sum() < limit else drop
+    marked = layout.roles_from(is_minor) & _ASIDES != 0
+    marked &= layout.roles & (_VERBATIM | Role.QUOTE) == 0
+    if mass[marked].sum() < limit:
+        drop |= marked & (scores < 0.9)
+    return drop
 
 
 def captions(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     """Drop text that is marked as a caption, is framed with a picture, or credits one."""
     tree, size, after = layout.tree, layout.size, layout.follows_picture
-    drop = ((layout.roles | layout.close_roles) & Role.CAPTION != 0) & (size < 600)
-    drop |= (
-        after
-        & (layout.close_roles & (Role.MEDIA | Role.FIGURE) != 0)
-        & (size < 300)
-        & (scores < 0.9)
-    )
+    drop: Flags = ((layout.roles | layout.close_roles) & Role.CAPTION != 0) & (size < 600)
+    is_in_figure = layout.close_roles & (Role.MEDIA | Role.FIGURE) != 0
+    drop |= after & is_in_figure & (size < 300) & (scores < 0.9)
     # Text that shares its box with a picture, in a template used for nothing else.
     pictures = tree.count_inside(tree.tag == CODES["img"])
-    is_boxed = (pictures[tree.owner] > 0) | (layout.span[tree.parent[tree.owner]] == 1) & (
-        pictures[tree.parent[tree.owner]] > 0
-    )
+    outer = tree.parent[tree.owner]
+    is_boxed = pictures[np.where(layout.span[outer] == 1, outer, tree.owner)] > 0
     is_boxed &= after & (size < 200) & (layout.roles & (Role.LIST | Role.TABLE) == 0)
     drop |= is_boxed & (layout.sum_alike(layout.groups[0], kept & ~after) == 0) & (scores < 0.9)
     drop &= layout.roles & (Role.CODE | Role.QUOTE | Role.HEADING) == 0
@@ -149,8 +150,7 @@ def captions(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     is_near = after | np.concatenate(([False], after[:-1]))
     is_free = kept & ~drop & (layout.roles & (_VERBATIM | Role.LIST) == 0)
     for block in (is_free & (size < np.where(is_near, 300, 60))).nonzero()[0].tolist():
-        text = tree.texts[block].lower().lstrip("([")
-        drop[block] = bool(cues.CREDIT.search(text) if after[block] else cues.CREDIT.match(text))
+        drop[block] = cues.is_credit(tree.texts[block].lower(), anywhere=after[block])
     return drop
 
 
@@ -163,7 +163,7 @@ def teasers(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     in_card &= ~layout.holds_anchor[parents] & ((scores < 0.95) | layout.is_heading[titles])
     is_alone = is_linked_title & (tree.link_share > 0.95) & ~layout.wording.ends_sentence
     is_alone &= layout.roles & (Role.HEADING | Role.LIST | Role.TABLE | Role.QUOTE) == 0
-    drop = kept & (in_card | is_alone) & (layout.close_roles & Role.TABLE == 0)
+    drop: Flags = kept & (in_card | is_alone) & (layout.close_roles & Role.TABLE == 0)
     if not drop.any():
         return None
     story = kept & ~drop & (size > 60) & ~layout.is_heading
@@ -174,8 +174,9 @@ def teasers(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     link_of = links.take(tree.stop[links].searchsorted(titles, "right"), mode="clip")
     for block in drop.nonzero()[0].tolist():
         drop[block] = _leads_to_own_page(tree.elements[link_of[block]], layout.base_url)
-    is_listicle = layout.between(story) & in_card & (drop.sum() > 6) & (scores > 0.8)
-    return drop & ~is_listicle
+    if drop.sum() > 6:  # many, in the midst of the story, are its items
+        drop &= ~(layout.between(story) & in_card & (scores > 0.8))
+    return drop
 
 
 def _leads_to_own_page(link: Element, base_url: str | None) -> bool:
@@ -193,21 +194,20 @@ def stock_phrases(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     is_link = np.concatenate((link > 0.6, [False]))
     is_free = kept & (size < 300) & (layout.roles & _VERBATIM == 0)
     drop = np.zeros(len(kept), np.bool_)
-    for block in (is_free & (size < 60)).nonzero()[0].tolist():
-        drop[block] = bool(cues.FILLER.fullmatch(texts[block].lower()))
+    for block in (is_free & (size < 60) & (layout.roles & Role.LIST == 0)).nonzero()[0].tolist():
+        drop[block] = cues.is_filler(texts[block].lower())
     is_label = (size < 60) & (link == 0) & is_link[1:]
     for block in (is_free & ((link > 0.4) | is_label)).nonzero()[0].tolist():
-        if cues.READ_ALSO.match(texts[block].lower()):
+        if cues.is_read_also(texts[block].lower()):
             stop = block + 1
             while is_label[block] and is_link[stop]:
                 stop += 1
             drop[block:stop] = True
     is_doubtful = scores < 0.9
     is_doubtful[kept.nonzero()[0][-3:]] = True
-    for block in (
-        (is_free & is_doubtful & (size > 15) & ~layout.is_heading).nonzero()[0][-40:].tolist()
-    ):
-        drop[block] |= bool(cues.APPEAL.search(texts[block].lower()))
+    is_doubtful &= is_free & (size > 15) & ~layout.is_heading
+    for block in is_doubtful.nonzero()[0][-20:].tolist():
+        drop[block] |= cues.is_appeal(texts[block].lower())
     return drop
 
 
@@ -239,6 +239,6 @@ def stray_headings(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
         return None
     heads_links = np.concatenate((((layout.tree.link_share > 0.6) & ~kept)[1:], [False]))
     is_empty = layout.sum_alike(layout.is_heading.cumsum(), kept) <= 1
-    return is_title & (
-        (layout.index > text[-1]) | (heads_links & is_empty & (layout.index > text[0]))
-    )
+    drop: Flags = (layout.index > text[-1]) | (heads_links & is_empty & (layout.index > text[0]))
+    drop &= is_title
+    return drop

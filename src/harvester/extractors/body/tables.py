@@ -18,12 +18,9 @@ def data_tables(tree: DensityTree) -> Flags:
     rows = tree.count_inside(tree.tag == CODES["tr"])
     is_column = is_cell & ((tree.ink > 1500) | ((tree.stop - tree.first > 2) & (tree.ink > 300)))
     is_column &= tree.ink > 0.5 * tree.ink[tree.nearest(is_table)]
-    return (
-        is_table
-        & (rows > 1)
-        & (tree.count_inside(is_cell & (tree.ink > 0)) > rows)
-        & (tree.count_inside(is_table | is_column) == 1)
-    )
+    is_data: Flags = is_table & (rows > 1) & (tree.count_inside(is_cell & (tree.ink > 0)) > rows)
+    is_data &= tree.count_inside(is_table | is_column) == 1
+    return is_data
 
 
 def build_table(table: Element, contents: dict[Element, tuple[Block, ...]]) -> Group:

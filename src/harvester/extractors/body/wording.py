@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 import numpy as np
+from numpy.typing import NDArray
 
 from harvester.tree.outline import Flags, Floats, Ints
 
@@ -53,6 +54,8 @@ class Wording:
         self.copies: Ints = np.fromiter(map(copies.__getitem__, texts), np.int64, count)
 
 
-def _kinds(text: str) -> Ints:
-    kinds: Ints = _KINDS.take(np.frombuffer(text.encode("utf-32-le"), np.uint32), mode="clip")
+def _kinds(text: str) -> NDArray[np.uint8]:
+    kinds: NDArray[np.uint8] = _KINDS.take(
+        np.frombuffer(text.encode("utf-32-le"), np.uint32), mode="clip"
+    )
     return kinds

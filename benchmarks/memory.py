@@ -1,0 +1,56 @@
+"""Memory while extracting and holding articles: python -m benchmarks.memory CORPUS"""
+
+from __future__ import annotations
+
+import argparse
+import pickle
+import sys
+import tracemalloc
+from itertools import cycle, islice
+
+import psutil
+
+import harvester
+from benchmarks import corpus
+from benchmarks.report import print_table
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.memory", description=__doc__)
+    parser.add_argument("corpus", help="a folder of labelled pages")
+    parser.add_argument("--extractions", type=int, default=50_000)
+    parser.add_argument("--held", type=int, default=10_000)
+    args = parser.parse_args()
+
+    rows, pickled = [], []
+    pages = islice(cycle(corpus.load(args.corpus, "test")), args.extractions)
+    for count, page in enumerate(pages, 1):
+        article = harvester.extract(page.html, url=page.url, content_type=page.content_type)
+        article.to_dict()
+        if count <= 500:
+            pickled.append(pickle.dumps(article))
+        if count % (args.extractions // 5) == 0 or count == 1000:
+            rows.append([f"{count:,}", f"{psutil.Process().memory_info().rss / 1e6:.0f}"])
+    print_table(["Extractions", "resident MB"], rows)
+
+    # Unpickled copies share nothing, and spare the tracing of the extraction itself.
+    tracemalloc.start()
+    held = [pickle.loads(data) for data in islice(cycle(pickled), args.held)]
+    total = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    text = sum(sys.getsizeof(article.text) for article in held)
+    links = sum(
+        sys.getsizeof(mark.href)
+        for article in held
+        for paragraph in article.body.paragraphs()
+        for mark in paragraph.marks
+        if mark.href
+    )
+    print_table(
+        ["Articles held", "MB", "MB of their text and links alone"],
+        [[f"{len(held):,}", f"{total / 1e6:.0f}", f"{(text + links) / 1e6:.0f}"]],
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,142 @@
+"""The library's and the command's speed beside the rivals: python -m benchmarks.speed CORPUS"""
+
+from __future__ import annotations
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean, median
+from types import SimpleNamespace
+
+import harvester
+from benchmarks import corpus
+from benchmarks.adapters import ADAPTERS
+from benchmarks.report import print_table
+from benchmarks.rivals import ROOT, python_of, run_side_by_side
+from harvester.article import FIELDS
+from harvester.batch.writers import FORMATS, Layout
+
+_TOOLS = [
+    *(name for name in ADAPTERS if name.startswith(("harvester", "lxml"))),
+    "rs-trafilatura",
+    "trafilatura",
+]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
+    parser.add_argument("corpus", help="a folder of labelled pages")
+    args = parser.parse_args()
+    pages = list(corpus.load(args.corpus, "test"))
+    _extraction(pages, list(corpus.load(args.corpus, "train"))[::40])
+    _formats(pages)
+    _cold_starts(sorted(pages, key=lambda page: len(page.html))[len(pages) // 2].html)
+
+
+def _extraction(
+    pages: Sequence[corpus.LabelledPage], warm_up: Sequence[corpus.LabelledPage]
+) -> None:
+    large = [_five_megabytes(number) for number in range(3)]
+    runs = run_side_by_side(_TOOLS, [*pages, *large], warm_up)
+    sizes = [len(page.html) for page in pages]
+    evidence = [
+        result["evidence"]["published"] if result else "" for result, _ in runs["harvester"]
+    ]
+    groups = {
+        "all": range(len(pages)),
+        "under 30 KB": [index for index, size in enumerate(sizes) if size < 30_000],
+        "100 to 300 KB": [index for index, size in enumerate(sizes) if 100_000 <= size <= 300_000],
+        "date only in words": [
+            index for index in range(len(pages)) if evidence[index].startswith("date shown")
+        ],
+        "5 MB": range(len(pages), len(pages) + len(large)),
+    }
+    groups = {name: indexes for name, indexes in groups.items() if indexes}
+
+    def means(tool: str) -> list[float]:
+        seconds = [spent for _, spent in runs[tool]]
+        slowest = sorted(seconds[: len(pages)])[-max(len(pages) // 100, 1) :]
+        return [
+            *(fmean(seconds[index] for index in indexes) for indexes in groups.values()),
+            fmean(slowest),
+        ]
+
+    print("CPU ms a page, and how many times faster than trafilatura\n")
+    print_table(
+        ["Pages", *(f"{name} ({len(indexes)})" for name, indexes in groups.items()), "slowest 1%"],
+        (
+            [
+                tool,
+                *(
+                    f"{1000 * own:.1f} ({rival / own:.1f}x)"
+                    for own, rival in zip(means(tool), means("trafilatura"), strict=True)
+                ),
+            ]
+            for tool in runs
+        ),
+    )
+
+
+def _five_megabytes(seed: int) -> SimpleNamespace:
+    paragraph = (
+        "<p>Item {0} of the inquiry concerns <a href='/evidence/{0}'>a payment</a> that was made "
+        "twice. The auditors found no record of who approved it, or of why it was never sent back."
+        " They asked the contractor for its books, and were told that these had been lost.</p>\n"
+    )
+    story = "".join(map(paragraph.format, range(seed, seed + 5_000_000 // len(paragraph))))
+    html = (ROOT / "examples" / "story.html").read_text().replace("<h2>What", f"{story}<h2>What")
+    return SimpleNamespace(html=html.encode(), url="https://example.com/story", content_type=None)
+
+
+def _formats(pages: Sequence[corpus.LabelledPage]) -> None:
+    rows = []
+    for name in FORMATS:
+        layout, spent = Layout.choose(name, None, available=("source", *FIELDS), output=None), 0.0
+        for page in pages:
+            article = harvester.extract(page.html, url=page.url, content_type=page.content_type)
+            start = time.process_time()
+            layout.render_article(article)
+            spent += time.process_time() - start
+        rows.append([name, f"{1000 * spent / len(pages):.2f}"])
+    print_table(["Output format", "CPU ms an article, after extraction"], rows)
+
+
+def _cold_starts(html: bytes) -> None:
+    ours, theirs = Path(sys.executable), python_of("trafilatura")
+    with tempfile.TemporaryDirectory() as folder:
+        page = Path(folder, "page.html")
+        page.write_bytes(html)
+        pairs = {
+            "`import harvester`": (
+                [ours, "-c", "import harvester"],
+                [theirs, "-c", "import trafilatura"],
+            ),
+            "`from harvester import extract`": (
+                [ours, "-c", "from harvester import extract"],
+                [theirs, "-c", "import trafilatura"],
+            ),
+            "the command on one page": (
+                [ours.with_name("harvester"), "extract", page],
+                [theirs.with_name("trafilatura"), "--json", "--with-metadata", "--no-comments"],
+            ),
+        }
+        rows = []
+        for name, commands in pairs.items():
+            rounds = [[_wall_time(command, html) for command in commands] for _ in range(11)]
+            own, rival = map(median, zip(*rounds, strict=True))
+            rows.append([name, f"{1000 * own:.0f}", f"{1000 * rival:.0f}", f"{own / rival:.2f}"])
+    print_table(["Cold start, wall ms", "harvester", "trafilatura", "share"], rows)
+
+
+def _wall_time(command: list, standard_input: bytes) -> float:
+    start = time.perf_counter()
+    subprocess.run(command, input=standard_input, stdout=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - start
+
+
+if __name__ == "__main__":
+    main()

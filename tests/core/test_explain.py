@@ -1,0 +1,46 @@
+"""`harvester explain` shows why, and carries nothing live from the page."""
+
+import lxml.html
+
+import harvester
+from harvester.cli import main
+from tests.core.pages import LEAD, TITLE, page
+
+
+def report(tmp_path, html, *options):
+    (tmp_path / "page.html").write_text(html, encoding="utf-8")
+    output = tmp_path / "report.html"
+    assert main(["explain", str(tmp_path / "page.html"), "-o", str(output), *options]) == 0
+    return lxml.html.fromstring(output.read_bytes())
+
+
+def texts(root, fate):
+    return [block.text for block in root.cssselect(f".{fate} p")]
+
+
+def test_shows_each_block_and_field(tmp_path):
+    html = page("<p>Advertisement</p>")
+    root, article = report(tmp_path, html), harvester.extract(html)
+    assert texts(root, "kept") == article.text.split("\n\n")
+    assert {TITLE, "Advertisement"} <= set(texts(root, "dropped"))
+    assert root.xpath("//tr[th='title']/td/text()") == [TITLE, article.evidence["title"]]
+
+
+def test_the_selector_it_offers_works(tmp_path):
+    selector = report(tmp_path, page()).cssselect(".kept code")[0].text
+    root = report(tmp_path, page(), "--selector", f"body={selector}:first-child")
+    assert texts(root, "kept") == [LEAD]
+
+
+def test_loads_and_runs_nothing(tmp_path):
+    inside = "<p class='\"><script>go()</script>'>&lt;img src=x onerror=go()&gt;</p><img src=/a>"
+    root = report(tmp_path, page(inside).replace(TITLE, "&lt;/title&gt;&lt;script&gt;go()"))
+    assert root.xpath("//script | //img | //link | //iframe | //@src | //@href") == []
+
+
+def test_does_not_overwrite_its_input(tmp_path, capsys):
+    path = tmp_path / "page.html"
+    path.write_text(page())
+    assert main(["explain", str(path), "-o", str(path)]) == 2
+    assert "also the input" in capsys.readouterr().err
+    assert path.read_text() == page()
