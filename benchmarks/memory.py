@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import argparse
-import pickle
+import gc
 import sys
-import tracemalloc
 from itertools import cycle, islice
 
 import psutil
@@ -22,22 +21,17 @@ def main() -> None:
     parser.add_argument("--held", type=int, default=10_000)
     args = parser.parse_args()
 
-    rows, pickled = [], []
-    pages = islice(cycle(corpus.load(args.corpus, "test")), args.extractions)
+    rows, held = [], []
+    pages = islice(cycle(corpus.load(args.corpus, "test")), args.extractions + args.held)
     for count, page in enumerate(pages, 1):
         article = harvester.extract(page.html, url=page.url, content_type=page.content_type)
-        article.to_dict()
-        if count <= 500:
-            pickled.append(pickle.dumps(article))
-        if count % (args.extractions // 5) == 0 or count == 1000:
+        if count > args.extractions:
+            held.append(article)
+        elif count % (args.extractions // 5) == 0 or count == 1000:
             rows.append([f"{count:,}", f"{psutil.Process().memory_info().rss / 1e6:.0f}"])
     print_table(["Extractions", "resident MB"], rows)
 
-    # Unpickled copies share nothing, and spare the tracing of the extraction itself.
-    tracemalloc.start()
-    held = [pickle.loads(data) for data in islice(cycle(pickled), args.held)]
-    total = tracemalloc.get_traced_memory()[0]
-    tracemalloc.stop()
+    total = _size_of_all_in(held)
     text = sum(sys.getsizeof(article.text) for article in held)
     links = sum(
         sys.getsizeof(mark.href)
@@ -50,6 +44,17 @@ def main() -> None:
         ["Articles held", "MB", "MB of their text and links alone"],
         [[f"{len(held):,}", f"{total / 1e6:.0f}", f"{(text + links) / 1e6:.0f}"]],
     )
+
+
+def _size_of_all_in(root: object) -> int:
+    seen, pending, size = set(), [root], 0
+    while pending:
+        value = pending.pop()
+        if id(value) not in seen and not isinstance(value, type):
+            seen.add(id(value))
+            size += sys.getsizeof(value)
+            pending += gc.get_referents(value)
+    return size
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import compileall
 import subprocess
 import sys
 import tempfile
@@ -106,6 +107,7 @@ def _formats(pages: Sequence[corpus.LabelledPage]) -> None:
 
 
 def _cold_starts(html: bytes) -> None:
+    compileall.compile_dir(Path(harvester.__file__).parent, quiet=1)  # as installing does
     ours, theirs = Path(sys.executable), python_of("trafilatura")
     with tempfile.TemporaryDirectory() as folder:
         page = Path(folder, "page.html")
@@ -134,7 +136,7 @@ def _cold_starts(html: bytes) -> None:
 
 def _wall_time(command: list, standard_input: bytes) -> float:
     start = time.perf_counter()
-    subprocess.run(command, input=standard_input, stdout=subprocess.DEVNULL, check=True)
+    subprocess.run(command, input=standard_input, capture_output=True, check=True)
     return time.perf_counter() - start
 
 

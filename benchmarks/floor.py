@@ -1,0 +1,39 @@
+"""Fail if accuracy has dropped: python -m benchmarks.floor CORPUS
+
+The floors lie a little under the figures in docs/benchmarks.md. They guard; never tune to them.
+"""
+
+from __future__ import annotations
+
+import sys
+
+import harvester
+from benchmarks import corpus, measures
+
+FLOORS = {
+    "fundus": 0.94,
+    "wcxb-article": 0.965,
+    "segments": 0.92,
+    "magic": 0.81,
+    "wcxb-other": 0.65,
+    "title": 0.89,
+    "summary": 0.67,
+    "date": 0.87,
+    "authors": 0.78,
+    "articles recognised": 0.975,
+}
+
+
+def main(folder: str) -> None:
+    scores = measures.summarise(
+        (page, harvester.extract(page.html, url=page.url, content_type=page.content_type).to_dict())
+        for page in corpus.load(folder, "test")
+    )
+    for name, floor in FLOORS.items():
+        print(f"{name}: {scores[name]:.3f} (floor {floor})")
+    if fallen := [name for name, floor in FLOORS.items() if scores[name] < floor]:
+        raise SystemExit(f"below the floor: {', '.join(fallen)}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
