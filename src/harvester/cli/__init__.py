@@ -7,11 +7,13 @@ one that is called gets imported, which keeps start-up short and the extras opti
 from __future__ import annotations
 
 import argparse
+import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 
 from harvester.errors import HarvesterError, MissingExtraError
 
@@ -63,7 +65,17 @@ def _parser(called: str) -> argparse.ArgumentParser:
     for name, purpose in COMMANDS.items():
         subparser = commands.add_parser(name, help=purpose, description=purpose)
         if name == called:
-            module = import_module(f"{__name__}.{name}")
+            module = _import_quickly(f"{__name__}.{name}")
             module.add_arguments(subparser)
             subparser.set_defaults(run=module.run)
     return parser
+
+
+def _import_quickly(name: str) -> ModuleType:
+    """Keep the garbage collector off what imports create, now and at exit: it all stays alive."""
+    gc.disable()
+    try:
+        return import_module(name)
+    finally:
+        gc.freeze()
+        gc.enable()

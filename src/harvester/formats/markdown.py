@@ -10,7 +10,7 @@ from harvester.formats.inline import events
 from harvester.urls import absolute
 
 _SPECIAL = re.compile(r"[\\`*_\[\]|~&]")
-_LINE_START = re.compile(r"^(\d{1,9}(?=[.)](?:\s|$))|(?=[#>+=-]|:-))", re.MULTILINE)
+_LINE_START = re.compile(r"\d{1,9}(?=[.)](?:\s|$))|(?=[#>+=-]|:-)")
 _URL_ESCAPES = str.maketrans({char: f"%{ord(char):02X}" for char in ' "()<>\\`|'})
 _ENTITY = re.compile(r"&(?=#?\w+;)")
 _BACKTICKS = re.compile("`+")
@@ -54,8 +54,14 @@ def _paragraph(paragraph: Paragraph, base_url: str | None) -> str:
         return f"{fence}\n{paragraph.text}\n{fence}".replace("\r", "\n")
     text = _inline(paragraph, base_url)
     if paragraph.tag == "p":
-        return _LINE_START.sub(r"\1\\", text).replace("\n", "  \n")
+        return "  \n".join(map(_as_plain_line, text.split("\n")))
     return "#" * int(paragraph.tag[1]) + " " + text.replace("\n", " ").replace(" #", " \\#")
+
+
+def _as_plain_line(line: str) -> str:
+    """Escape an opening that would start a list, a heading, a quote or a rule."""
+    start = _LINE_START.match(line)
+    return f"{start[0]}\\{line[start.end() :]}" if start else line
 
 
 def _items(group: Group, base_url: str | None) -> Iterator[str]:

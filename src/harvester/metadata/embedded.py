@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from html import escape
 from typing import Any, NamedTuple
 
+from harvester.metadata.streamed import streamed_states
 from harvester.metadata.values import listed, plain, read_json, well_formed
 from harvester.parsing import Element
 from harvester.tree.text import letters
 
 _ASSIGNMENT = re.compile(
     r"""(?:__|State|STATE|Data|DATA|Content)["'\]]{0,2}\s?=\s*+(JSON\.parse\()?(?=[{"])"""
+    r"""|\.push\((?=\{")"""
 )
 _HAS_BLOCKS = re.compile(r"<(?:p|div|br|h[1-6]|ul|ol|blockquote|table)\b", re.I)
 _HAS_INLINE = re.compile(r"</(?:a|b|i|em|strong|span)>", re.I)
@@ -59,13 +61,16 @@ class EmbeddedArticle(NamedTuple):
 
 
 def find_embedded_article(
-    scripts: Iterable[Element], titles: str, own_url: str | None
+    scripts: Sequence[Element], titles: str, own_url: str | None
 ) -> EmbeddedArticle | None:
     """Return the story that the page's titles or address name, or else its only story."""
     title_letters = letters(titles)
     slug = (own_url or "").rstrip("/").rpartition("/")[2]
     own, others = [], []
-    for item, in_list in _objects([state for script in scripts for state in _states(script)]):
+    states = [state for script in scripts for state in _states(script)]
+    for item, in_list in _objects(
+        [*states, *streamed_states(script.text or "" for script in scripts)]
+    ):
         title = next(filter(None, (_label(item[key]) for key in _TITLES if key in item)), "")
         if not title or item.get("isAccessibleForFree") is False:
             continue

@@ -22,6 +22,7 @@ from harvester.tree import Role
 from harvester.tree.text import tidy
 
 _MARKUP = re.compile(r"</(?:p|div|li|h\d|a|b|i|em|strong|span)>|<br\s*/?>|<p>", re.IGNORECASE)
+_CAPTIONS = "//figcaption | //*[contains(@class, 'caption')]"
 _NEXT_TO_NO_STORY = 400
 
 
@@ -92,5 +93,5 @@ def _from_data(content: str, base_url: str | None, title: str | None) -> Body:
             unescape(content).encode("utf-8", "replace").decode().replace("\0", "").splitlines(),
         )
         return Body(tuple(Paragraph(line) for line in lines if line and line != title))
-    fragment = Page(f"<body>{content}", url=base_url, selectors={"remove": "//figcaption"})
+    fragment = Page(f"<body>{content}", url=base_url, selectors={"remove": _CAPTIONS})
     return body_of(fragment, [fragment.root], title)._replace(span=range(0))
