@@ -23,6 +23,7 @@ from tests.crawler.news import (
     item,
     poll_once,
     polling,
+    rss,
     status,
     story,
     urls,
@@ -347,3 +348,29 @@ def test_rejected_links_get_another_chance_with_new_selectors(site):
     url = site.publish("/a", SECTION.replace("<body>", "<body><p id='x'>A short notice.</p>"))
     assert poll_once(config(site.url())) == []
     assert urls(poll_once(config({"url": site.url(), "selectors": {"body": "#x"}}))) == [url]
+
+
+@pytest.mark.parametrize("redirects", [True, False])
+def test_feed_entries_that_all_open_one_page_are_each_delivered(site, redirects):
+    gate = story("Important legal information")
+    site.add("/gate", gate)
+    titles = ["Acme raises dividend", "Bolt halts trading", "삼성전자 유상증자 결정"]
+    reply = {"status": 302, "headers": {"Location": "/gate"}} if redirects else {}
+    links = [site.add(f"/{number}", gate, **reply) for number in range(3)]
+    deliveries = poll_once(config(site.feed(*map(item, links, titles))))
+    assert urls(deliveries) == links
+    assert not redirects or {each.article.title for each in deliveries} == set(titles)
+
+
+def test_one_story_under_two_feed_titles_is_delivered_once(site):
+    links = [site.add(path, story("Northern quay reopens")) for path in ("/a", "/b")]
+    titles = ["Northern quay reopens", "UPDATE: quay reopens, says harbour authority"]
+    assert len(poll_once(config(site.feed(*map(item, links, titles))))) == 1
+
+
+def test_a_feed_below_a_server_warning_and_with_bare_ampersands(site):
+    titles = ["AT&T joins S&P 500", "<![CDATA[M&A at R&D firms]]>", "Caf&eacute; &amp; bar"]
+    feed = rss(*(item(None, title) for title in titles))
+    url = site.add("/feed", f'<br><b>Warning</b>: line 3<br>\n<?xml version="1.0"?>\n{feed}')
+    found = {delivery.article.title for delivery in poll_once(config(url))}
+    assert found == {"AT&T joins S&P 500", "M&A at R&D firms", "Café & bar"}

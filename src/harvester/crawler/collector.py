@@ -174,4 +174,7 @@ class Collector:
             self._reader.add_section(entry.url, entry.depth + 1)
             await context.store.run(sites.save_state, self._site.key, self._reader.state())
         state = await record_outcome(context, self._site, link, found)
+        if state is State.PENDING:
+            alone = await self._extract(entry, None)
+            state = await record_outcome(context, self._site, link, alone)
         self._watch.counts[state] += 1

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
@@ -15,7 +16,7 @@ from harvester.crawler.discovery.index_pages import read_index
 from harvester.crawler.discovery.listing import Entry, Rules, is_older, latest_time
 from harvester.crawler.fragments import from_fragment
 from harvester.crawler.plugins import load_extractors
-from harvester.crawler.urls import clean
+from harvester.crawler.urls import clean, url_key
 from harvester.evidence import Evidence
 from harvester.fetch import Response
 from harvester.kinds import PageKind
@@ -23,6 +24,8 @@ from harvester.page import Page
 
 _MAX_RAW_CHARACTERS = 2_000_000  # under MariaDB's default packet size, at 4 bytes each
 _MAX_SUMMARY_CHARACTERS = 600
+# Pairs of characters stand for words in Thai, Chinese, Japanese and Korean.
+_TELLING_WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\ud7a3]{2}|[^\W\u0e00-\u0e7f\u3040-\ud7a3]{4,}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +47,7 @@ class Extracted:
     article: Article | None = None  # None if there is nothing to deliver
     fields: dict[str, Any] = field(default_factory=dict)
     from_page: bool = False
+    is_off_topic: bool = False  # the page hardly has the words of its feed entry's title
     raw: str | None = None
     links: list[Entry] = field(default_factory=list)  # to follow, if `depth` allows
 
@@ -56,6 +60,9 @@ def extract(entry: Entry, response: Response | None, recipe: Recipe) -> Extracte
         if entry.depth < recipe.rules.depth and not page.page_kind.is_obstacle:
             parsed = Page(response.content, url=response.url, content_type=response.content_type)
             result.links = read_index(parsed, recipe.rules, entry.depth + 1).entries
+        result.is_off_topic = entry.from_feed and _is_off_topic(page, entry.title)
+        if result.is_off_topic and url_key(page.url or "") != url_key(entry.url or ""):
+            page = None  # a redirect to a disclaimer or a log-in page
     if page and page.is_article and not recipe.feed_is_body:
         article = _filled(page, entry, recipe)
         result.from_page = True
@@ -84,6 +91,12 @@ def _read_page(response: Response, recipe: Recipe) -> Article:
         return article
     evidence = Evidence({**article.evidence, "is_article": "the site's body selector found prose"})
     return replace(article, page_kind=PageKind.ARTICLE, evidence=evidence)
+
+
+def _is_off_topic(page: Article, title: str | None) -> bool:
+    words = _TELLING_WORD.findall((title or "").casefold())
+    text = f"{page.title or ''} {page.summary or ''} {page.text}".casefold()
+    return 3 * sum(word in text for word in words) < len(words)
 
 
 def _has_selected_prose(article: Article) -> bool:

@@ -19,7 +19,11 @@ from harvester.kinds import PageKind
 
 
 async def record_outcome(context: Context, site: Site, link: Link, found: Extracted) -> State:
-    """Store the article, if there is a new one, and owe it to every output."""
+    """Store the article, if there is a new one, and owe it to every output.
+
+    A feed entry stays pending if its page is a stored one on another topic, such as a viewer
+    that all of a feed's notices open in.
+    """
     article, record = found.article, None
     if article and not is_older(
         latest_time(article.published_at or article.published), site.max_age
@@ -43,6 +47,8 @@ async def record_outcome(context: Context, site: Site, link: Link, found: Extrac
         if record:
             own_key = url_key(found.fields["url"]) if found.from_page else link.entry.key
             article_id = _insert_if_new(connection, context, site, record, own_key)
+            if not article_id and found.from_page and found.is_off_topic:
+                return State.PENDING, None
             state = State.STORED if article_id else State.DUPLICATE
         elif article:
             state = State.SKIPPED

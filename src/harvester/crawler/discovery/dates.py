@@ -12,6 +12,8 @@ from harvester.page import resolve_timezone
 # The standard library drops the zones that it does not know, such as KST or +09:00.
 _PLAIN_RFC_822 = re.compile(r"\d{4} [\d:]+( ([+-]\d{4}|GMT|UTC?|Z|[ECMP][SD]T))?$")
 _TIME_OF_DAY = re.compile(r"\d:\d\d")
+_DAY_AND_MONTH = re.compile(r"(?:([^\W\d]+)\W+)?(\d\d?)[./-](\d\d?)[./-](\d{2,4})")
+_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _EARLIEST_YEAR = 1971  # an unset date is often written as year 1 or 1970
 
 
@@ -20,12 +22,18 @@ def read_date(text: str | None, zone: str | None = None) -> date | None:
     moment = _parse(text.strip()[:64]) if text and text.strip() else None
     if moment is None or moment.year < _EARLIEST_YEAR:
         return None
-    if isinstance(moment, datetime) and moment.tzinfo is None:
-        return moment.replace(tzinfo=resolve_timezone(zone))
-    return moment
+    if not isinstance(moment, datetime):
+        return moment
+    local = moment.replace(tzinfo=resolve_timezone(zone))
+    # CST is China's too, and IST India's, Ireland's or Israel's: the site's zone says which.
+    name = (text or "").split()[-1]
+    is_own_zone = name.isalpha() and name == local.tzname()
+    return local if moment.tzinfo is None or is_own_zone or name == "IST" else moment
 
 
 def _parse(text: str) -> date | None:
+    if len(text) == 14 and text.isdigit():
+        text = f"{text[:8]}T{text[8:]}"
     for read in (date.fromisoformat, datetime.fromisoformat):
         with suppress(ValueError):
             return read(text)
@@ -36,9 +44,17 @@ def _parse(text: str) -> date | None:
 
 
 def _parse_loosely(text: str) -> date | None:
-    numbers = re.match(r"(\d\d?)[./-](\d\d?)[./-]\d", text)
-    if numbers and int(numbers[1]) != int(numbers[2]) and max(map(int, numbers.groups())) <= 12:
-        return None  # day and month could be either way round
+    if numbers := _DAY_AND_MONTH.match(text):
+        first, second, year = map(int, numbers.groups()[1:])
+        if first != second and max(first, second) <= 12 and min(first, second, year) > 0:
+            # Day and month could be either way round, unless the weekday tells.
+            year += 2000 * (year < 100)
+            days = date(year, first, second), date(year, second, first)
+            weekday = (numbers[1] or "")[:3].lower()
+            fitting = [day for day in days if _WEEKDAYS[day.weekday()] == weekday]
+            if len(fitting) != 1:
+                return None
+            text = f"{fitting[0]}{text[numbers.end() :]}"
 
     import dateparser
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import json
 import math
+import re
 from collections.abc import Iterator
 from html import escape, unescape
 from typing import Any
@@ -25,11 +26,15 @@ from harvester.crawler.discovery.listing import (
 )
 from harvester.crawler.urls import clean, digest, url_key
 
+# Left to itself, feedparser makes "AT&T;" of a bare ampersand.
+_BARE_AMPERSAND = re.compile(r"(<!\[CDATA\[.*?(?:]]>|\Z))|&(?!#?\w+;)", re.DOTALL)
+
 
 def read_xml_feed(content: bytes, url: str, content_type: str | None, rules: Rules) -> Listing:
+    text = html_to_unicode(content_type, content)[1].lstrip()
     # Entries' markup goes through the article extractor, which makes it safe and absolute.
     feed = feedparser.parse(
-        io.BytesIO(html_to_unicode(content_type, content)[1].lstrip().encode()),
+        io.BytesIO(_BARE_AMPERSAND.sub(lambda match: match[1] or "&amp;", text).encode()),
         response_headers={"content-type": "application/xml; charset=utf-8"},
         sanitize_html=False,
         resolve_relative_uris=False,

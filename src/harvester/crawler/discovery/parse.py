@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import gzip
 import io
 import re
@@ -22,6 +23,8 @@ MAX_LISTING_BYTES = 50 * 2**20  # what the sitemap protocol allows, unpacked
 _MARK = 8
 _COMMENT = re.compile(r"<!--.*?(-->|$)", re.DOTALL)
 _FIRST_TAG = re.compile(r"<(?:[\w.-]+:)?([A-Za-z]\w*)")
+# A server's warning may come out above the XML. An XML declaration inside a page is no such case.
+_START = re.compile(rb"(<\?xml[^<]*<(?:rss|feed|rdf|urlset|sitemapindex))|<html|<body", re.I)
 
 
 def parse_changes(
@@ -40,6 +43,9 @@ def parse_changes(
 
 def parse_listing(response: Response, rules: Rules, depth: int) -> Listing:
     content, url, content_type = _unpacked(response.content), response.url, response.content_type
+    start = _START.search(content, 0, 16384)
+    if start and start[1] and content[: start.start()].strip(codecs.BOM_UTF8):
+        content = content[start.start() :]
     opening = _COMMENT.sub("", html_to_unicode(None, content[:16384])[1]).lstrip()
     if opening.startswith("{"):
         return read_json_feed(content, url, rules)
