@@ -208,3 +208,11 @@ def test_a_terminal_gets_a_progress_bar(folder):
     os.close(screen)
     os.close(terminal)
     assert len(records(out)) == 3
+
+
+@pytest.mark.parametrize("text", ["\ufeff{}\n", "# mine\n{}\n", "id;url\n1;{}\n"])
+def test_a_url_list_given_as_a_page_is_pointed_out(harvester, site, tmp_path, text):
+    (tmp_path / "urls.csv").write_text(text.format(site.url("/a")), encoding="utf-8")
+    status, out, err = harvester(tmp_path / "urls.csv")
+    assert (status, out) == (1, "")
+    assert "--input" in err

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
@@ -12,6 +13,7 @@ from harvester.api import read_file
 from harvester.article import Article
 from harvester.batch.document import Document
 from harvester.batch.failure import Failure, ObstacleError
+from harvester.batch.files import PEEK_BYTES
 from harvester.batch.inputs import name_of
 from harvester.errors import NotHTMLError
 from harvester.fetch import redact
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
     from harvester.extractors import Extractors
 
 T = TypeVar("T")
+
+_URL_AS_LINE_OR_CELL = re.compile(rb'(^|[,;\t])(\xef\xbb\xbf)?"?https?://', re.MULTILINE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,6 +73,7 @@ class Job(Generic[T]):
 
 def _checked(markup: str | bytes) -> str | bytes:
     """Name a mix-up that the parser would take for a page of plain text."""
-    if isinstance(markup, bytes) and markup.startswith((b"http://", b"https://")):
+    start = markup[:PEEK_BYTES] if isinstance(markup, bytes) else b""
+    if b"<" not in start and _URL_AS_LINE_OR_CELL.search(start):
         raise NotHTMLError("this is a list of URLs, not a page: pass it with --input")
     return markup
