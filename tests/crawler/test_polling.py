@@ -374,3 +374,9 @@ def test_a_feed_below_a_server_warning_and_with_bare_ampersands(site):
     url = site.add("/feed", f'<br><b>Warning</b>: line 3<br>\n<?xml version="1.0"?>\n{feed}')
     found = {delivery.article.title for delivery in poll_once(config(url))}
     assert found == {"AT&T joins S&P 500", "M&A at R&D firms", "Café & bar"}
+
+
+def test_a_notice_filed_under_topics_is_not_taken_for_a_tag_page(site):
+    url = site.publish("/topics/20240305.html")
+    site.publish("/topics/economy")
+    assert urls(poll_once(config(site.url()))) == [url]

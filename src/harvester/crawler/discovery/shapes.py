@@ -28,9 +28,9 @@ def is_asset(url: str) -> bool:
 
 
 def is_furniture(url: str) -> bool:
-    """Tell a home, tag, search or log-in page. `/?p=123` is none of them."""
+    """Tell a home, tag, search or log-in page. `/?p=123` and `/topics/20240305` are none."""
     parts = urlsplit(url)
-    is_page = parts.fragment or _ID_IN_QUERY.search(parts.query)
+    is_page = parts.fragment or _ID_IN_QUERY.search(parts.query) or _ID_OR_SLUG.search(parts.path)
     return not is_page and _FURNITURE.search(parts.path) is not None
 
 
