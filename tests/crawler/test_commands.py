@@ -118,3 +118,8 @@ def test_the_example(capsys):
     assert {row["source"] for row in rows} == {"harbour-times", "exchange", "regulator"}
     assert all(row["title"] and row["published"] for row in rows)
     assert {row["url"].endswith(".pdf") for row in rows if not row["text"]} == {True}
+
+
+def test_a_missing_watchlist_is_a_wrong_call(site, capsys):
+    assert main(["poll", config_file(site.url(), watchlist="none.csv"), "--once"]) == 2
+    assert "none.csv" in capsys.readouterr().err

@@ -11,11 +11,12 @@ import gc
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from types import ModuleType
 
-from harvester.errors import HarvesterError, MissingExtraError
+from harvester.errors import HarvesterError, InputError, MissingExtraError
 
 COMMANDS = {
     "extract": "extract articles from URLs, files, folders or WARC archives",
@@ -32,6 +33,15 @@ FAILED, WRONG_CALL, INTERRUPTED = 1, 2, 130
 
 class UsageError(HarvesterError):
     """The command was called wrongly, as opposed to failing on an input."""
+
+
+@contextmanager
+def wrong_call() -> Iterator[None]:
+    """What goes wrong before any work has begun is a wrong call, not a failed input."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        raise UsageError(str(error)) from None
 
 
 def main(argv: Sequence[str] | None = None) -> int:

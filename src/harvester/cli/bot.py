@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import argparse
 
-from harvester.cli import UsageError
-from harvester.errors import InputError, needs_extra
+from harvester.cli import wrong_call
+from harvester.errors import needs_extra
 
 with needs_extra("alerts"):
     from harvester.alerts.telegram.bot import Bot
@@ -17,9 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    try:
+    with wrong_call():
         bot = Bot(load_config(args.config))
-    except InputError as error:
-        raise UsageError(str(error)) from None
     run_until_signal(bot.run, bot.stop)
     return 0

@@ -17,6 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("url", metavar="URL", help="a home page, section, feed or sitemap")
     add(
+        "-f",
         "--format",
         choices=("table", "jsonl", "urls"),
         default="table",

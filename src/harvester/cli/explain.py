@@ -9,8 +9,8 @@ from typing import Any
 
 from harvester.api import read_file
 from harvester.article import Article
-from harvester.cli import UsageError
-from harvester.cli.extract_options import add_page_arguments, selectors_from, wrong_call
+from harvester.cli import UsageError, wrong_call
+from harvester.cli.extract_options import add_page_arguments, selectors_from
 from harvester.explain import explain
 from harvester.fetch import is_url, redact
 from harvester.page import Page, resolve_timezone

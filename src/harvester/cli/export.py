@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from harvester.batch.writers import FORMATS, Layout, Writer
-from harvester.cli import UsageError
+from harvester.cli import UsageError, wrong_call
 from harvester.cli.poll import add_config_argument, load_config
 from harvester.crawler.config import Config
 from harvester.crawler.config_file import suggest
@@ -19,7 +19,6 @@ from harvester.crawler.store import articles, links, sites
 from harvester.crawler.store.database import reading, sqlite_file
 from harvester.crawler.urls import clean
 from harvester.crawler.values import seconds
-from harvester.errors import InputError
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection
@@ -33,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--since", type=_moment, help="stored since a local day or time (2025-03-01T09:00), or 24h")
     add("--site", action="append", default=[], help="a site's name or URL; may be repeated")
     add("--rejected", action="store_true", help="list the links that gave no article instead")
-    add("--format", choices=FORMATS, help="by default from the output's name, or jsonl")
+    add("-f", "--format", choices=FORMATS, help="by default from the output's name, or jsonl")
     add("--fields", help="the fields to write, separated by commas")
     add("-o", "--output", type=Path, metavar="FILE", help="write here, not to standard output")
 
@@ -44,11 +43,9 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError(f"{args.output} is one of the poller's own files: choose another")
     available = _REJECTED_FIELDS if args.rejected else RECORD_FIELDS
     fields = args.fields or (",".join(available) if args.rejected else None)
-    try:
+    with wrong_call():
         layout = Layout.choose(args.format, fields, available=available, output=args.output)
         writer = Writer(layout, args.output)
-    except (InputError, OSError) as error:
-        raise UsageError(str(error)) from None
     with reading(config.store) as connection, writer:
         keys = _site_keys(connection, config, args.site)
         if args.rejected:

@@ -28,8 +28,8 @@ from harvester.batch.inputs import expand
 from harvester.batch.job import Job
 from harvester.batch.progress import Progress
 from harvester.batch.writers import HTML_HEADER, Layout, Writer
-from harvester.cli import FAILED, UsageError
-from harvester.cli.extract_options import add_arguments, fetcher_from, selectors_from, wrong_call
+from harvester.cli import FAILED, UsageError, wrong_call
+from harvester.cli.extract_options import add_arguments, fetcher_from, selectors_from
 from harvester.errors import InputError
 from harvester.fetch import is_url, redact
 from harvester.parsing import MAX_BYTES

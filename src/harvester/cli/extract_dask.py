@@ -14,8 +14,7 @@ from harvester.batch.inputs import expand_folder
 from harvester.batch.job import Job
 from harvester.batch.progress import Progress
 from harvester.batch.writers import Layout
-from harvester.cli import FAILED, UsageError
-from harvester.cli.extract_options import wrong_call
+from harvester.cli import FAILED, UsageError, wrong_call
 
 
 def run_on_cluster(

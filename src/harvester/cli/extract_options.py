@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harvester.batch.writers import FORMATS
 from harvester.cli import UsageError
-from harvester.errors import InputError
 
 if TYPE_CHECKING:
     from harvester.fetch import AsyncFetcher
@@ -70,15 +68,6 @@ def add_page_arguments(add: Callable[..., object]) -> None:
         metavar="FIELD=QUERY",
         help="CSS or XPath for a field, such as body=div.story or remove=.promo; repeatable",
     )
-
-
-@contextmanager
-def wrong_call() -> Iterator[None]:
-    """What goes wrong before any work has begun is a wrong call, not a failed input."""
-    try:
-        yield
-    except (InputError, OSError) as error:
-        raise UsageError(str(error)) from None
 
 
 def selectors_from(args: argparse.Namespace) -> dict[str, str]:

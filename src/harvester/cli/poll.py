@@ -10,12 +10,11 @@ from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any
 
-from harvester.cli import FAILED, UsageError
+from harvester.cli import FAILED, wrong_call
 from harvester.errors import needs_extra
 
 with needs_extra("crawl"):
     from harvester.crawler.config import Config
-    from harvester.crawler.config_file import ConfigError
 
 
 def add_config_argument(parser: argparse.ArgumentParser) -> None:
@@ -24,10 +23,8 @@ def add_config_argument(parser: argparse.ArgumentParser) -> None:
 
 def load_config(path: str | Path) -> Config:
     """Load a config. A mistake in it is a wrong call."""
-    try:
+    with wrong_call():
         return Config.load(path)
-    except ConfigError as error:
-        raise UsageError(str(error)) from None
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -46,7 +43,8 @@ def run(args: argparse.Namespace) -> int:
         from harvester.alerts import Watchlist
         from harvester.alerts.index import Indexer
 
-        companies = Watchlist.load(config.watchlist).match
+        with wrong_call():
+            companies = Watchlist.load(config.watchlist).match
         outputs.append(Indexer(config))
     poller = Poller(config, companies=companies, outputs=outputs, once=args.once)
     run_until_signal(poller.run, poller.stop)

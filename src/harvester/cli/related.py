@@ -7,8 +7,8 @@ import json
 import logging
 from contextlib import closing
 
-from harvester.cli import UsageError
-from harvester.errors import InputError, needs_extra
+from harvester.cli import UsageError, wrong_call
+from harvester.errors import needs_extra
 
 with needs_extra("alerts"):
     from harvester.alerts.catalogue import Catalogue
@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_config_argument(parser)
     parser.add_argument("keyword", metavar="KEYWORD", nargs="+", help="a word, phrase or company")
     parser.add_argument("--limit", type=int, default=10, help="companies to show (default: 10)")
-    parser.add_argument("--format", choices=["text", "json"], default="text")
+    parser.add_argument("-f", "--format", choices=["text", "json"], default="text")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -27,11 +27,8 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("--limit must be 1 or more")
     logging.basicConfig(format="harvester: %(message)s")
     logging.getLogger("harvester").setLevel(logging.INFO)
-    try:
-        with closing(Catalogue(load_config(args.config))) as catalogue:
-            ranking = catalogue.related(" ".join(args.keyword), args.limit)
-    except InputError as error:
-        raise UsageError(str(error)) from None
+    with wrong_call(), closing(Catalogue(load_config(args.config))) as catalogue:
+        ranking = catalogue.related(" ".join(args.keyword), args.limit)
     if args.format == "json":
         fields = ranking._asdict() | {"companies": [row._asdict() for row in ranking.companies]}
         print(json.dumps(fields, ensure_ascii=False))
