@@ -93,6 +93,21 @@ KEPT = {
         {"inside": f'<img src="a.jpg"><p>Getty Images was not involved. {OTHER}</p>'},
         [f"Getty Images was not involved. {OTHER}"],
     ),
+    "closing-list-under-a-heading": (
+        {
+            "end": '<h2>Notes to editors</h2><ol><li><a href="/f.pdf">Final Notice</a> for Brix BV.'
+            "<li>The fine includes a 30% discount.</ol>"
+        },
+        ["Notes to editors", "Final Notice for Brix BV.", "The fine includes a 30% discount."],
+    ),
+    "linked-quotation": (
+        {"inside": '<p>He said: <a href="/a">“we never saw any of the warnings sent”</a></p>'},
+        ["He said: “we never saw any of the warnings sent”"],
+    ),
+    "section-called-comments": (
+        {"inside": f"<h2>Comments</h2><p>{OTHER}</p>"},
+        ["Comments", OTHER],
+    ),
     "about-newsletters": (
         {"inside": "<p>Staff learned of the audit from a newsletter, the union said.</p>"},
         ["Staff learned of the audit from a newsletter, the union said."],
@@ -107,6 +122,30 @@ DROPPED = {
     "caption-class": {"inside": f'<img src="a.jpg"><p class="wp-caption-text">{CAPTION}</p>'},
     "caption-with-credit": {"inside": f'<p><img src="a.jpg"></p><p>{CAPTION} Photo: I. Varga</p>'},
     "caption-in-frame": {"inside": f'<div><img src="a.jpg"><span>{CAPTION}</span></div>'},
+    "plain-dateline": {"top": "<p>Valencia - 05 MAR 2024 - 14:20 CET</p>"},
+    "plain-byline": {"top": "<p>By Ines Varga and Tom Reed</p>"},
+    "caption-with-agency": {"inside": f'<p><img src="a.jpg"><br>{CAPTION} REUTERS/I. Varga</p>'},
+    "caption-in-table": {
+        "inside": '<table><tr><td><img src="a.jpg"><tr><td>▲ 여의도 금융감독원 전경</table>'
+    },
+    "labelled-link": {
+        "inside": '<p>ZOBACZ: <a href="/s">Banker held in dawn laundering raid</a></p>'
+    },
+    "pointed-link": {
+        "inside": '<p>+++ <a href="/s">Banker held in dawn laundering raid</a> +++</p>'
+    },
+    "dated-link": {
+        "inside": '<div><a href="/s">Banker held in dawn laundering raid</a> 4 March, 10:00</div>'
+    },
+    "editors": {"end": "<p>Reporting by Ines Varga; Editing by Sam Hill</p>"},
+    "editor-chinese": {"end": "<p>（责任编辑：王芳）</p>"},
+    "reporter-korean": {"end": "<p>김민수 기자 minsu@example.org</p>"},
+    "tag-line": {"end": '<p>Tags: <a href="/t/1">ports</a>, <a href="/t/2">audits</a></p>'},
+    "paywall": {"end": "<p>To read the full story, subscribe or sign in.</p>"},
+    "unmarked-comments": {
+        "after": "<h3>3 responses</h3>"
+        + "".join(f"<div><p>{n}: {OTHER}</p></div>" for n in range(3))
+    },
     "advert-label": {"inside": "<p>Advertisement</p>"},
     "read-also": {"inside": '<p>Read also: <a href="/s">Banker held in laundering raid</a></p>'},
     "read-also-greek": {
@@ -199,6 +238,22 @@ def test_short_stories_in_any_script(name, template, layout):
     story = "".join(map(template.format, STORIES[name]))
     text = harvester.extract(page(story=story, layout=layout), url=URL).text
     assert text.split("\n\n") == STORIES[name]
+
+
+def test_a_headline_set_off_only_by_line_breaks():
+    html = (
+        f"<title>{TITLE} - Estuary Post</title><div><font size=5>{TITLE}</font><br>"
+        f"05-Mar-2024<br>{LEAD}<br><br>{MIDDLE}<br><br>{LAST}</div>"
+    )
+    article = harvester.extract(html, url=URL)
+    assert article.text.split("\n\n") == [LEAD, MIDDLE, LAST]
+    assert str(article.published) == "2024-03-05"
+
+
+def test_teasers_do_not_join_a_story_of_one_paragraph():
+    cards = "".join(CARD.format(n, OTHER) for n in range(3))
+    html = f"<div><h1>{TITLE}</h1><p>5 March 2024</p><p>{LEAD}</p></div><div>{cards}</div>"
+    assert harvester.extract(html, url=URL).text == LEAD
 
 
 def test_a_page_hidden_until_its_script_runs_is_read():

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.fields.pages import STORY, linked, meta, read
+import harvester
+from tests.fields.pages import STORY, TITLE, linked, meta, read
 
 NOW = datetime(2024, 6, 10, 12, tzinfo=UTC)
 
@@ -20,6 +21,12 @@ def shown(text, **parts):
         ("en", "Jun. 4, 2024"),
         ("en", "4th of June 2024"),
         ("en", "04-Jun-2024"),
+        ("en", "Date:4 June 2024"),
+        ("en", "Embargoed until 4 June 2024"),
+        ("en", "Case No. 2023-11-04 | June 4, 2024"),
+        ("de", "Datum:04.06.2024"),
+        ("zh", "发布时间：24-06-04"),
+        ("ar", "4 حزيران (يونيو) 2024"),
         ("en", "04 Jun '24"),
         ("en", "<span>By Ann Lee</span><span>June 4, 2024</span><span>5 min read</span>"),
         ("en", "Press release No. 47/2024 | 4 June 2024"),
@@ -259,3 +266,12 @@ def test_persian_leap_years(text, expected):
 )
 def test_any_day_is_read_back(day, form):
     assert shown(day.strftime(form), lang="en-GB").published == day
+
+
+def test_a_short_sentence_gives_no_date():
+    assert shown("On 1 March 2024 the Tribunal ruled.").published is None
+
+
+def test_a_blog_heads_a_post_with_its_day():
+    page = f"<h2>June 4, 2024</h2><div><h1>{TITLE}</h1>{STORY}</div>"
+    assert harvester.extract(page).published == date(2024, 6, 4)

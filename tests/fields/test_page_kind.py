@@ -22,6 +22,8 @@ def notice(title, text, scripts=""):
             "Bitte bestätigen Sie, dass Sie kein Roboter sind, um fortzufahren.",
         ),
         ("Ой!", "Подтвердите, что вы не робот, чтобы продолжить работу с сайтом."),
+        ("Ledger", "Sorry, we just need to make sure you are a real person."),
+        ("Ой!", "Подтвердите, что запросы отправляли вы, а не робот"),
         ("安全验证", "请完成下方验证后继续操作"),
         ("確認", "続行するには、人間であることを確認してください。"),
         ("تحقق", "يرجى التحقق من أنك إنسان للمتابعة إلى الموقع"),
@@ -35,6 +37,11 @@ def test_a_bot_check(title, text):
     ("title", "text"),
     [
         ("404 Not Found", "nginx"),
+        ("Request Rejected", "The requested URL was rejected. Please consult your administrator."),
+        ("451: Unavailable due to legal reasons", "Access cannot be granted at this time."),
+        ("Sign in", "You must be logged in to view this page."),
+        ("提示信息", "抱歉，您访问的文章不存在或已被删除！"),
+        ("東和新聞", "お探しの記事は見つかりませんでした"),
         ("403 Forbidden", "You don't have permission to access this resource."),
         ("502 Bad Gateway", "The server returned an invalid response."),
         (
@@ -60,6 +67,7 @@ def test_an_error_page(title, text):
     [
         ("Before you continue", "We use cookies and data to deliver and maintain our services."),
         ("Ledger", "We and our partners store and/or access information on a device. Accept all."),
+        ("Bienvenue", "Pour accéder gratuitement au site, vous pouvez accepter les cookies."),
         ("Willkommen", "Wir und unsere Partner verwenden Cookies, um Werbung anzuzeigen."),
         ("Välkommen", "Vi använder kakor för att webbplatsen ska fungera på ett bra sätt."),
     ],

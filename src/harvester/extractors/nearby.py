@@ -69,7 +69,9 @@ class Nearby:
         roles = self.roles(block)
         if offset < 0:
             score = 0.9 + 0.06 * offset
-            if block < self._story_start():  # a masthead shows today's date
+            is_day_heading = offset == -1 and self.tree.roles[block] & Role.HEADING
+            # A masthead shows today's date, but a blog heads each post with its own.
+            if block < self._story_start() and not is_day_heading:
                 score -= 0.2 if roles & (Role.BYLINE | Role.STORY) else 0.6
         elif block < self.head.stop:
             score = 1 - 0.015 * min(offset, 25)

@@ -20,6 +20,7 @@ from harvester.tree.text import LINE_BREAK, SUPERSCRIPTS, tidy, tidy_code
 _PHRASE = tags.tag_set("a b strong em code")
 _CODE = tags.tag_set("code")
 _NUMERIC = re.compile(r"[\d\s,+−-]{1,12}")
+_TITLE_SEPARATOR = re.compile(r" (?:[-–—|»·]|::) ")
 _PROSE_LENGTH = 40
 _WRAPPER_SHARE = 0.7
 
@@ -189,6 +190,31 @@ class DensityTree(Outline):
             if _NUMERIC.fullmatch("".join(pieces)):
                 self.pieces[start:stop] = [piece.translate(SUPERSCRIPTS) for piece in pieces]
 
+    def _breaks_below_headline(self, breaks: Ints, cuts: Ints) -> list[int]:
+        """Return the <br>s that alone part a headline, and the short lines below it, from text."""
+        starts = cuts[cuts.searchsorted(breaks) - 1]
+        ink = self._ink_before[breaks] - self._ink_before[starts]
+        is_first = np.concatenate(([True], starts[1:] != starts[:-1]))
+        lines = (is_first & (ink > 11) & (ink < 200)).nonzero()[0][:20].tolist()
+        if not lines:
+            return []
+        title = tidy((self.elements[0].findtext("head/title") or "")[:400])
+        headline = max(_TITLE_SEPARATOR.split(title), key=len)
+        for line in lines:
+            if tidy("".join(self.pieces[starts[line] : breaks[line]])) != headline:
+                continue
+            if self.within(tags.HEADING[self.tag])[self._holder[breaks[line]]]:
+                break
+            found = [int(breaks[line])]
+            for position in breaks[line + 1 : line + 4][
+                starts[line + 1 : line + 4] == starts[line]
+            ]:
+                if self._ink_before[position] - self._ink_before[found[-1]] > _PROSE_LENGTH:
+                    break
+                found.append(int(position))
+            return found
+        return []
+
     def _cut_blocks(self) -> None:
         is_code, is_break = self.tag == CODES["pre"], self.tag == CODES["br"]
         if is_code.any():  # code is one block, even if each of its lines is an element
@@ -204,6 +230,8 @@ class DensityTree(Outline):
         is_cut[self.opens[self.is_block]] = is_cut[self.closes[self.is_block]] = True
         is_cut[breaks[1:][ink_at_breaks[1:] == ink_at_breaks[:-1]]] = True  # <br><br>
         is_cut[0] = is_cut[-1] = True
+        if len(breaks):
+            is_cut[self._breaks_below_headline(breaks, is_cut.nonzero()[0])] = True
         cuts = is_cut.nonzero()[0]
         ink = self._ink_before[cuts[1:]] - self._ink_before[cuts[:-1]]
         inked = ink.nonzero()[0]

@@ -14,7 +14,7 @@ VERBS = _set(
     beitrag gastbeitrag kommentar bericht écrit publié rédigé escrito publicado scritto geschreven
     skrevet skriven ein eine kolumne analyse reportage interview γράφει"""
 )
-BY = _set("by von par por door av af di oleh przez από του της от بقلم كتب كتبت מאת โดย")
+BY = _set("by von par por door av af di oleh przez oprac. από του της от بقلم كتب كتبت מאת โดย")
 LABELS = _set(
     """author authors author(s) writer reporter byline text words autor autorin autoren autorinnen
     autora autores autore autorzy autorka verfasser verfasserin auteur auteure auteurs tekst texte

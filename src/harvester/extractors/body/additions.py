@@ -43,7 +43,9 @@ def rest_of_structures(layout: Layout, kept: Flags, scores: Floats) -> Flags | N
         is_whole |= data_tables(tree)
     whole = tree.nearest(is_whole & ~layout.holds_anchor)[tree.owner]
     previous = np.maximum(tree.first[whole] - 1, 0)
+    is_sibling = kept[previous] & (tree.parent[whole] == layout.containers[0][previous])
     is_expected = kept[previous] & (layout.wording.introduces[previous] | is_table[whole])
+    is_expected |= is_sibling & layout.is_heading[previous] & (scores[previous] > 0.5)
     text = layout.sum_alike(whole, size)
     is_mostly_kept = layout.sum_alike(whole, size * kept) > 0.5 * text
     candidates = (whole > 0) & ~kept & (layout.roles & CHROME == 0)
@@ -53,7 +55,6 @@ def rest_of_structures(layout: Layout, kept: Flags, scores: Floats) -> Flags | N
     is_plain = layout.sum_alike(whole, size * tree.link_share) < 0.5 * text
     is_plain &= layout.roles & TRIMMINGS == 0
     # One that stands directly among the paragraphs needs little from its short items.
-    is_sibling = kept[previous] & (tree.parent[whole] == layout.containers[0][previous])
     bar = np.where(is_sibling, 0.03, np.where(is_expected, 0.1, 0.3))
     is_likely = layout.sum_alike(whole, size * scores) > bar * text
     keep: Flags = candidates & (is_mostly_kept | (is_plain & is_likely))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 
 from harvester.extractors.body.wording import Wording
@@ -19,6 +21,7 @@ TRIMMINGS = (
     Role.CAPTION | Role.BYLINE | Role.DATE | Role.META | Role.TAGS | Role.TEASER | Role.FORM
     | Role.CONTENTS | Role.BUTTON
 )  # fmt: skip
+_FORUM_URL = re.compile(r"[/.](?:forums?|community|discuss(?:ions?)?|threads?|questions?|t)[/.]")
 _ODD_MULTIPLIER = 0x1E3779B97F4A7C15
 _NO_DIGITS = dict.fromkeys(map(ord, "0123456789"))
 
@@ -30,6 +33,7 @@ class Layout:
         self.tree = tree = page.tree
         self.base_url = page.base_url
         self.is_live_blog = "liveblogposting" in page.metadata.linked.types
+        self.is_forum = bool(_FORUM_URL.search(page.base_url or ""))  # its replies are its content
         self.index = np.arange(len(tree))
         self.wording = Wording(tree.texts)
         self.size = self.wording.size

@@ -20,8 +20,10 @@ _ASIDES = (
 _OVERLAYS = Role.COMMENT | Role.CONSENT
 _VERBATIM = Role.CODE | Role.TABLE
 _ENOUGH_STORY = 150
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _DOCUMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|csv|zip)\b", re.IGNORECASE)
-_FORUM_URL = re.compile(r"[/.](?:forums?|community|discuss(?:ions?)?|threads?|questions?|t)[/.]")
+# What sets off a teaser's link: "SEE:", "【Photos】", "+++" or an arrow.
+_POINTER = re.compile(r"[^:：.]{2,20}[:：]|[【\[].{1,8}[】\]]|[+>»►▶☞→➡👉]")
 
 
 def headline(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
@@ -118,8 +120,7 @@ def by_role(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     if not (kept & (layout.roles & (_ASIDES | _OVERLAYS) != 0)).any():
         return None
     mass = layout.size * kept
-    is_forum = _FORUM_URL.search(layout.base_url or "")  # where the replies are the content
-    drop: Flags = layout.roles & (Role.CONSENT if is_forum else _OVERLAYS) != 0
+    drop: Flags = layout.roles & (Role.CONSENT if layout.is_forum else _OVERLAYS) != 0
     if (mass[~drop] > 60).sum() < 2:  # the story itself may bear the name
         drop &= (scores < 0.9) & (mass[~drop].sum() > 60)
     # Names mislead, so a name counts only on a minor part that the model has doubts about.
@@ -149,6 +150,7 @@ def captions(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     drop &= layout.sum_alike(layout.groups[0], mass) < 0.5 * mass.sum()  # else it is a gallery
     is_near = after | np.concatenate(([False], after[:-1]))
     is_free = kept & ~drop & (layout.roles & (_VERBATIM | Role.LIST) == 0)
+    is_free |= kept & ~drop & after & (layout.close_roles & Role.TABLE != 0)  # a frame, not data
     for block in (is_free & (size < np.where(is_near, 300, 60))).nonzero()[0].tolist():
         drop[block] = cues.is_credit(tree.texts[block].lower(), anywhere=after[block])
     return drop
@@ -163,11 +165,13 @@ def teasers(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     in_card &= ~layout.holds_anchor[parents] & ((scores < 0.95) | layout.is_heading[titles])
     is_alone = is_linked_title & (tree.link_share > 0.95) & ~layout.wording.ends_sentence
     is_alone &= layout.roles & (Role.HEADING | Role.LIST | Role.TABLE | Role.QUOTE) == 0
+    is_alone |= _labelled_links(layout, kept)
     drop: Flags = kept & (in_card | is_alone) & (layout.close_roles & Role.TABLE == 0)
     if not drop.any():
         return None
     story = kept & ~drop & (size > 60) & ~layout.is_heading
-    if story.sum() < 2:  # teasers are all that the page has
+    if story.sum() < 2 and not _is_boxed_with_headline(layout, story, drop):
+        # Teasers are all that the page has.
         return None
     titles = np.where(in_card, titles, layout.index)
     links = ((tree.tag == CODES["a"]) & (layout.span > 0)).nonzero()[0]
@@ -177,6 +181,36 @@ def teasers(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     if drop.sum() > 6:  # many, in the midst of the story, are its items
         drop &= ~(layout.between(story) & in_card & (scores > 0.8))
     return drop
+
+
+def _labelled_links(layout: Layout, kept: Flags) -> Flags:
+    """Return the lines that are a linked headline with only a label before it or a date after."""
+    tree = layout.tree
+    found: Flags = kept & (tree.link_share > 0.6) & (layout.size > 35)
+    found &= ~layout.wording.ends_sentence & ~layout.is_heading
+    found &= layout.close_roles & (Role.LIST | Role.TABLE | Role.QUOTE) == 0
+    for block in found.nonzero()[0].tolist():
+        links = [node for node in tree.nodes_in(block) if tree.tag[node] == CODES["a"]]
+        if len(links) != 1:
+            found[block] = False
+            continue
+        label, headline, rest = tree.texts[block].partition(tree.node_text(links[0]) or " ")
+        is_pointed_at = bool(_POINTER.match(label)) and len(label) < 25 and len(rest) < 5
+        if headline[:1].islower() or headline.endswith(tuple('”"»')):  # part of a sentence
+            is_pointed_at = False
+        is_dated = not label and sum(map(str.isdecimal, rest)) > 0.25 * len(rest) > 0
+        found[block] = (is_pointed_at or is_dated) and "://" not in headline
+    return found
+
+
+def _is_boxed_with_headline(layout: Layout, story: Flags, cards: Flags) -> bool:
+    """Whether a story of one paragraph shares a small box with its headline, and no card does."""
+    if layout.headline is None or not story.any():
+        return False
+    tree = layout.tree
+    box = layout.common_ancestors(int(tree.owner[layout.headline]))[story.argmax()]
+    is_dated = any(map(_YEAR.search, tree.texts[layout.headline + 1 : story.argmax()]))
+    return is_dated and not cards[tree.first[box] : tree.stop[box]].any()
 
 
 def _leads_to_own_page(link: Element, base_url: str | None) -> bool:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from harvester.extractors.body import additions, removals
+from harvester.extractors.body import additions, margins, removals
 from harvester.extractors.body.layout import Layout
 from harvester.tree.outline import Flags, Floats
 
@@ -22,12 +22,15 @@ RULES: tuple[tuple[str, bool, Rule], ...] = (
     ("standfirst", True, additions.standfirst),
     ("headline or kicker", False, removals.headline),
     ("another article", False, removals.other_articles),
+    ("readers' comments", False, margins.comments),
     ("outside the story", False, removals.stragglers),
     ("hidden", False, removals.hidden),
     ("marked as something else", False, removals.by_role),
     ("caption", False, removals.captions),
     ("teaser", False, removals.teasers),
     ("stock phrase", False, removals.stock_phrases),
+    ("date or byline", False, margins.datelines),
+    ("signature", False, margins.signatures),
     ("repeated", False, removals.repeats),
     ("heads kept text", True, additions.subheadings),
     ("heads nothing", False, removals.stray_headings),

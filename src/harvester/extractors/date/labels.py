@@ -9,7 +9,7 @@ from harvester.extractors.date.spellings import Mention
 
 _WORDS = {
     "published": r"publi|posted|post date|released|date of issue|release date|issued|written"
-    r"|created|^\W*dated?\b"
+    r"|embargo(?:ed)? until|created|^\W*dated?\b"
     r"|veröffentl|erschienen|erstellt|geschrieben|verfasst|gepostet|datum|pubblic|posté"
     r"|mis en ligne"
     r"|fecha|geplaatst|opublik|dodano|julkais|yayın|опублик|опублік|δημοσ|αναρτ|نشر|انتشار|פורסם"
@@ -22,7 +22,7 @@ _WORDS = {
     "unrelated": r"©|copyright|deadline|expir|until|effective|valid|accessed|retrieved"
     r"|abgerufen|born"
     r"|joined|reviewed|since|\bseit\b|\bbis\b|closing|closes|\bdue\b|next |photo|foto"
-    r"|today is|heute ist"
+    r"|\b(?:n[or]\.|ref\.?|reference):? ?$|today is|heute ist"
     r"|сегодня|今天是|截止|마감",
 }
 

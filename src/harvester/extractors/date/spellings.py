@@ -48,14 +48,14 @@ def _pattern() -> re.Pattern[str]:
         r"(?P<y1>\d{4}|1[0-4]\d) ?[-./年년] ?(?P<m1>\d\d?) ?[-./月월] ?(?P<d1>\d\d?)"
         r"(?!\d(?!\d:))(?: ?[日일])?",
         # 04/06/2024, in either order
-        r"(?<![:/])(?P<a2>\d\d?) ?(?P<mark>[-./|]) ?(?P<b2>\d\d?) ?(?P=mark)"
+        r"(?<!/)(?<!\d:)(?P<a2>\d\d?) ?(?P<mark>[-./|]) ?(?P<b2>\d\d?) ?(?P=mark)"
         r"(?P<y2> ?\d{4}|\d\d(?![.:/-]\d))(?!\d)",
         # Vietnamese
         r"(?P<d3>\d\d?) [Tt]háng (?P<m3>\d\d?),? (?:năm )?(?P<y3>\d{4})",
         # (June) 4th, 2024
         r"(?P<d4>\d\d?)(?i:st|nd|rd|th)?(?: ?[,،] ?| |\. )(?P<y4>\d{4})(?!\d)",
         # 4 de junio de 2024, 04-Jun-24, and a Thai short year
-        r"(?<!:)(?P<d5>\d\d?)(?P<m5>\D{2,32})"
+        r"(?<!\d:)(?P<d5>\d\d?)(?P<m5>\D{2,32})"
         r"(?P<y5>\d{4}|(?<=[ค-ฮ]\. )\d\d|(?<=['’-])\d\d(?!:))(?!\d)",
         # 2024. június 4.
         r"(?P<y6>\d{4})(?:\.| m\.|-| )? ?(?P<m6>[^\W\d]{3,12})\.?[ -](?P<d6>\d\d?)"
@@ -138,9 +138,9 @@ class DateReader:
         if not match["y5"]:
             return None
         year, day = int(match["y5"]), int(match["d5"])
-        # Arabic papers give two names, as in "كانون الثاني/يناير".
-        for spelling in match["m5"].split("/")[:2]:
-            words = (word.strip(".") for word in re.split("[ ,،'’-]", spelling))
+        # Arabic papers give two names, as in "كانون الثاني/يناير" or "آذار (مارس)".
+        for spelling in re.split("[/(]", match["m5"])[:2]:
+            words = (word.strip(".)") for word in re.split("[ ,،'’-]", spelling))
             name = " ".join(word for word in words if word and word.lower() not in _FILLERS)
             if found := self._named(year, name, day):
                 return found

@@ -23,7 +23,7 @@ _TITLES = {
     r"|avant de continuer|antes de continuar|(?:cookie|privacy) (?:consent|settings|wall"
     r"|gate)|consent"
     r"|your privacy(?: choices)?|we value your privacy|we care about your privacy"
-    r"|datenschutzeinstellungen",
+    r"|datenschutzeinstellungen|cenimy twoją prywatność",
     PageKind.ERROR_PAGE: r"(?:(?:http |server )?(?:error|fehler|erreur|errore|erro|ошибка"
     r"|błąd|hata)\W{0,3})?"
     r"(?:(?:4[01]\d|429|451|5[0-3]\d|10[0-2]\d)\W{0,3})?(?:(?:oops|sorry|ups)\W{1,3})?"
@@ -33,12 +33,17 @@ _TITLES = {
     r"|access denied|service (?:temporarily )?unavailable|(?:internal )?server error"
     r"|gateway time-?out|connection timed out|we['’]ll be (?:right )?back(?: soon)?"
     r"|too many requests|something went wrong|(?:site )?(?:under|down for) maintenance"
+    r"|request (?:rejected|blocked)|(?:the )?request could not be satisfied|site maintenance"
+    r"|(?:request )?rate (?:limit|threshold) exceeded|unavailable (?:for|due to) legal reasons"
+    r"|error establishing a database connection"
     r"|zugriff verweigert|nicht gefunden|accès refusé|acceso denegado|доступ запрещ[её]н)?",
 }
 # What such a page says to the visitor, anywhere in its few words.
 _PHRASES = {
     PageKind.BOT_CHECK: r"(?:verify(?:ing)?|confirm|prove|sure|know) (?:that )?you(?: are"
-    r"|['’]re) (?:a |not a )?(?:human|robot|bot)"
+    r"|['’]re) (?:a |not a )?(?:human|robot|bot|real person)"
+    r"|your request (?:originates from|has been identified as) .{0,30}automated"
+    r"|запросы отправляли вы|запросы с вашего .{0,20}похожи на автоматические"
     r"|checking (?:if the site connection|your browser)|enable javascript and cookies to continue"
     r"|unusual (?:traffic|activity) from your|complete the (?:security check|captcha)"
     r"|you have been blocked"
@@ -80,6 +85,9 @@ _PHRASES = {
     r"|找不到(?:网页|页面|網頁|頁面)|頁面不存在"
     r"|ページ[がは]見つかりません|페이지를 찾을 수 없|존재하지 않는 (?:페이지|기사)|ไม่พบหน้า"
     r"|halaman tidak ditemukan|không tìm thấy trang"
+    r"|requested url was rejected|access cannot be granted|you must be (?:logged|signed) in to view"
+    r"|(?:our|this) (?:web)?site is (?:temporarily|currently) unavailable"
+    r"|(?:文章|内容|稿件)(?:不存在|已被?删除)|お探しの(?:記事|ページ)[はが]|삭제된 기사"
     r"|you are being rate limited|error code:? [45]\d\d|nothing was found at this location"
     r"|(?:performing|undergoing|down for) (?:some |scheduled )?maintenance",
     PageKind.CONSENT_WALL: r"we and our (?:\d+ )?partners|wir und unsere (?:\d+ )?partner"
@@ -87,6 +95,8 @@ _PHRASES = {
     r"|noi e i nostri (?:\d+ )?partner|wij en onze (?:\d+ )?partners|vi och våra (?:\d+ )?partner"
     r"|(?:we|our partners|(?:web)?site)\b.{0,40}\b(?:uses?"
     r"|store)\b.{0,30}cookies|accept (?:all )?cookies"
+    r"|accepter (?:les|tous les) cookies|aceptar (?:todas )?las cookies|cookies akzeptieren"
+    r"|accetta(?:re)? (?:tutti )?i cookie|naszych (?:zaufanych )?partnerów"
     r"|store and(?:/or)? access information on"
     r"|(?:verwende[nt]|nutz(?:en|t)|setzen) .{0,30}cookies"
     r"|mit werbung (?:und tracking|(?:weiter)?lesen)"

@@ -1,0 +1,76 @@
+"""Rules that drop what stands at either end of a story with no markup to tell it apart."""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+
+from harvester.extractors.body import cues
+from harvester.extractors.body.layout import Layout
+from harvester.tree import Role
+from harvester.tree.outline import Flags, Floats
+
+_STRUCTURED = Role.CODE | Role.TABLE | Role.LIST | Role.QUOTE
+_LINES_AT_AN_END = 5
+_DAY = re.compile(
+    r"\b\d\d?(?:\D{1,16}|[./-]\d\d?[./-])(?:19|20)\d\d\b|(?:19|20)\d\d ?[-./年년] ?\d\d?\D{1,2}\d"
+)
+# A date that the reader must act on is part of what a notice says.
+_TERM = re.compile(
+    r"deadline|effective|event|hearing|clos(?:es|ing)|\bdue\b|expir|frist|termin|limite|plazo"
+    r"|срок|截止|마감|期限",
+    re.IGNORECASE,
+)
+_BYLINE = re.compile(r"(?:By|Von|Par|Por|oprac\.) [A-Z]\S+ [A-Z]")
+
+
+def datelines(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+    """Drop the date and the byline between the headline and the first paragraph."""
+    texts, is_sentence = layout.tree.texts, layout.wording.ends_sentence
+    start = int((kept & ((layout.size > 100) | (is_sentence & (layout.size > 40)))).argmax())
+    blocks = kept[:start].nonzero()[0]
+    if not 0 < len(blocks) <= _LINES_AT_AN_END:
+        return None
+    # In a timeline or a diary, the first date is one of many.
+    later = (kept & (layout.size < 40))[start:].nonzero()[0][:30] + start
+    is_timeline = sum(_is_date(texts[block]) for block in later.tolist()) > 1
+    drop = np.zeros(len(kept), np.bool_)
+    for block in blocks[layout.close_roles[blocks] & _STRUCTURED == 0].tolist():
+        text = texts[block]
+        if layout.wording.introduces[block] or _TERM.search(text):
+            continue
+        is_byline = _BYLINE.match(text) and not is_sentence[block]
+        drop[block] = is_byline or (_is_date(text) and not is_timeline)
+    return drop
+
+
+def _is_date(text: str) -> bool:
+    return bool(_DAY.search(text)) and sum(map(str.isdecimal, text)) > 0.2 * len(text)
+
+
+def signatures(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+    """Drop editors' names, tags and stamps among the first and last lines."""
+    blocks, texts = kept.nonzero()[0].tolist(), layout.tree.texts
+    drop = np.zeros(len(kept), np.bool_)
+    for block in {*blocks[:2], *blocks[-_LINES_AT_AN_END:]}:
+        if layout.size[block] < 200 and not layout.close_roles[block] & _STRUCTURED:
+            text = texts[block].lower().replace("\n", " ")
+            # An address on its own signs a story, unless the line above leads up to it.
+            is_wanted = "@" in text and not layout.wording.ends_sentence[block - 1]
+            drop[block] = not is_wanted and cues.is_signature(text)
+    return drop
+
+
+def comments(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+    """Drop all that follows a heading such as "3 comments" below the story."""
+    paragraphs = (kept & (layout.size > 80)).nonzero()[0]
+    if len(paragraphs) < 3 or layout.is_forum or layout.is_live_blog:
+        return None
+    start, stop = paragraphs[1], paragraphs[-1]
+    for block in (layout.is_heading[start:stop].nonzero()[0][:100] + start).tolist():
+        is_link = layout.tree.link_share[block] > 0.5
+        if not is_link and cues.heads_comments(layout.tree.texts[block][:200].lower()):
+            after: Flags = layout.index >= block
+            return after
+    return None
