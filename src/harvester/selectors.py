@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
+from typing import TypeVar
 
 from lxml import etree
 
@@ -25,6 +26,7 @@ SELECTABLE = (
     "language",
     "remove",
 )
+_T = TypeVar("_T")
 _SYNONYMS = {"date": "published", "text": "body"}
 _XPATH_START = re.compile(r"\s*(?:\.{0,2}/|[a-z-]*\()")
 
@@ -43,10 +45,7 @@ class Selector:
 
     def matches(self, root: Element) -> list[Element | str]:
         """Return the matching elements, and the strings of matching attributes or text."""
-        try:
-            result = self._xpath(root)
-        except etree.XPathError as error:
-            raise SelectorError(f"malformed selector {self.source!r}: {error}") from None
+        result = _checked(self.source, lambda: self._xpath(root))
         found = result if isinstance(result, list) else [result]
         return [item for item in found if isinstance(item, str | etree._Element)]
 
@@ -64,18 +63,28 @@ class Selector:
 
 @lru_cache(maxsize=1024)
 def _compile(source: str) -> etree.XPath:
-    from cssselect import HTMLTranslator
-    from cssselect import SelectorError as CSSError
+    def build() -> etree.XPath:
+        from cssselect import HTMLTranslator
 
-    try:
         is_xpath = _XPATH_START.match(source)
         path = source if is_xpath else HTMLTranslator().css_to_xpath(source, prefix="//")
         # Smart strings would keep the whole tree alive inside a result.
         xpath = etree.XPath(path, smart_strings=False)
         xpath(etree.Element("html"))
+        return xpath
+
+    return _checked(source, build)
+
+
+def _checked(source: str, action: Callable[[], _T]) -> _T:
+    from cssselect import SelectorError as CSSError
+
+    try:
+        return action()
     except (CSSError, etree.XPathError, ValueError) as error:
-        raise SelectorError(f"malformed selector {source!r}: {error}") from None
-    return xpath
+        cause = str(error)
+    # Raised out here, because Dask pickles an error's context too, and lxml's cannot be pickled.
+    raise SelectorError(f"malformed selector {source!r}: {cause}")
 
 
 def compile_selectors(selectors: Mapping[str, str] | None) -> dict[str, Selector]:
