@@ -100,6 +100,18 @@ KEPT = {
         },
         ["Notes to editors", "Final Notice for Brix BV.", "The fine includes a 30% discount."],
     ),
+    "nested-list": (
+        {"inside": "<ul><li>Oslo<ul><li>East quay</li></ul></li><li>Riga</li></ul>"},
+        ["Oslo", "East quay", "Riga"],
+    ),
+    "corrected-number": (
+        {"inside": "<p>It cost <del>40</del><ins>30</ins> euros a day.</p>"},
+        ["It cost 30 euros a day."],
+    ),
+    "question-of-a-fold": (
+        {"inside": f"<details><summary>Who was held?</summary><p>{OTHER}</p></details>"},
+        ["Who was held?", OTHER],
+    ),
     "linked-quotation": (
         {"inside": '<p>He said: <a href="/a">“we never saw any of the warnings sent”</a></p>'},
         ["He said: “we never saw any of the warnings sent”"],

@@ -24,6 +24,8 @@ from tests.fields.pages import STORY, TITLE, linked, meta, read
         {"head": meta("og:site_name", f"{TITLE} | Harbour Ledger")},
         {"heading": f"<h1>{TITLE} | Opinion</h1>"},
         {"title": ""},
+        {"title": "Media Centre - Financial Authority", "heading": f"<h3>{TITLE}</h3>"},
+        {"title": "Harbour Ledger", "heading": f'<div style="font-weight:bold">{TITLE}</div>'},
     ],
 )
 def test_the_headline_is_what_a_reader_sees(parts):

@@ -25,6 +25,15 @@ _PROSE_LENGTH = 40
 _WRAPPER_SHARE = 0.7
 
 
+def _replaced(root: Element) -> list[Element]:
+    """Return struck-out text whose correction follows at once: read together, 40 and 30 is 4030."""
+    return [
+        old
+        for old in root.iter("del")
+        if not old.tail and (new := old.getnext()) is not None and new.tag == "ins"
+    ]
+
+
 class DensityTree(Outline):
     """Blocks (runs of inline text) in document order, and the nodes that cover ranges of them.
 
@@ -37,7 +46,7 @@ class DensityTree(Outline):
     def __init__(
         self, roots: Sequence[Element], removed: Sequence[Element], wanted: Sequence[Element]
     ) -> None:
-        super().__init__(roots, [*find_menus(roots[0], wanted), *removed])
+        super().__init__(roots, [*find_menus(roots[0], wanted), *_replaced(roots[0]), *removed])
         self.tag = tags.codes_of(self.elements)
         self.is_block: Flags = tags.BLOCK[self.tag]
         self.shown = ~self.within(tags.UNSEEN[self.tag])

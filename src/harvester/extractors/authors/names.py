@@ -13,6 +13,8 @@ _WORD = re.compile(r"[^\W\d]+")
 _LABEL = re.compile(r"([^\s:：/／=]{1,12}) ?(?:[:：/／=] ?|$)")
 _END = re.compile(r"[|•·»(\[（@｜]|(?<!\w)\d|(?<=[a-z])\d\d?[./:]\d| (?:来源|來源|编辑|责任编辑)")
 _MONTH_AT_END = re.compile(r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? $")
+# Wires set the name in capitals and their own after it: "ANN LOWE Harbour Press".
+_AFTER_CAPITALS = re.compile(r"(\b[A-Z]{2,} [A-Z]{2,})(?: [A-Z][a-z]+){2,3}$")
 _BETWEEN = re.compile(
     rf" ?[,;、，،/] ?(?:and |und |& )?| (?:{'|'.join(map(re.escape, sorted(words.AND)))}) "
     r"| [ye] (?=\S+ \S)"
@@ -110,6 +112,8 @@ def _names_only(text: str, is_stated: bool) -> str:
         text = re.sub(r" ?\([^()]*\)", "", text)
     if " in " in text:
         text = re.sub(r" in(?: [A-Z][\w.]+){1,3}(?=,| and )", "", text)
+    if employer := _AFTER_CAPITALS.search(text):
+        text = text[: employer.end(1)]
     if (end := _END.search(text)) and not (is_stated and end.start() == 0):
         text = text[: end.start()]
         if end[0].isdecimal():

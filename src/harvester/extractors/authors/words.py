@@ -42,7 +42,7 @@ PARTICLES = _set(
 ENDINGS = _set(
     """on am vom le el in im at for für um under unter à from aus avec mit - – — updated published
     posted last illustration Illustration Photo Photos Photography Photographs Foto Fotos Reviewed
-    Pictures Edited Editing Updated Published Posted Last Follow"""
+    For Pictures Edited Editing Updated Published Posted Last Follow"""
 )
 # The buttons and labels that share a byline's box.
 NOT_NAMES = _set(

@@ -39,6 +39,7 @@ def rest_of_structures(layout: Layout, kept: Flags, scores: Floats) -> Flags | N
     """Decide a list, quote or table of data as a whole."""
     tree, size = layout.tree, layout.size
     is_table, is_whole = tree.tag == CODES["table"], _STRUCTURE[tree.tag]
+    is_whole &= tree.tag[tree.parent] != CODES["li"]  # a nested list goes with the outer one
     if is_table.any():
         is_whole |= data_tables(tree)
     whole = tree.nearest(is_whole & ~layout.holds_anchor)[tree.owner]
@@ -84,7 +85,8 @@ def standfirst(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
 
 def subheadings(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     """Keep a heading inside the story whose section is kept."""
-    headings = layout.is_heading & ~kept & layout.between(kept) & (scores > 0.1)
+    headings: Flags = (layout.is_heading & (scores > 0.1)) | (layout.tag == CODES["summary"])
+    headings &= ~kept & layout.between(kept)
     if not headings.any():
         return None
     headings[:-1] &= kept[1:]

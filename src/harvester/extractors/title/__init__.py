@@ -21,6 +21,7 @@ _STORY = Role.ARTICLE | Role.STORY
 _KICKER = re.compile(
     r"kicker|overline|dachzeile|eyebrow|topline|subtitle|label|badge|pretitle|surtitre|antetitulo"
 )
+_BOLD_STYLE = re.compile(r"font-weight: ?(?:bold|[6-9]00)")
 _GOOD_ENOUGH, _BEYOND_DOUBT = 2.0, 6.2
 
 
@@ -91,11 +92,15 @@ def _line_above_text(tree: DensityTree, stated: StatedTitles) -> str | None:
     prose = is_prose.nonzero()[0][:6].tolist()
     if not prose or stated.is_about(" ".join(tree.texts[block][:1000] for block in prose)):
         return None
-    is_brief = all(size(title) < 30 for title in stated.titles)
+    is_brief = all(
+        size(title) < 30 or any(map(is_section, SEPARATOR.split(title))) for title in stated.titles
+    )
     for block in reversed(range(max(prose[0] - 5, 0), prose[0])):
         text, roles = " ".join(tree.texts[block].split()), tree.roles[block]
+        node = tree.inner[block]
+        is_bold = BOLD[tree.tag[node]] or _BOLD_STYLE.search(tree.elements[node].get("style", ""))
         is_emphasised = roles & (Role.HEADING | Role.TITLE) or (
-            BOLD[tree.tag[tree.inner[block]]] and not roles & (Role.DATE | Role.BYLINE)
+            is_bold and not roles & (Role.DATE | Role.BYLINE)
         )
         if is_emphasised and is_brief and 20 < size(text) < LONGEST and not roles & _ELSEWHERE:
             return text
