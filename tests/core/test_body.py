@@ -124,8 +124,37 @@ KEPT = {
         {"inside": "<p>Staff learned of the audit from a newsletter, the union said.</p>"},
         ["Staff learned of the audit from a newsletter, the union said."],
     ),
+    "closing-section": (
+        {
+            "end": "<section><h2>What next</h2><p>An appeal is possible within a month.</p></section>"
+        },
+        ["What next", "An appeal is possible within a month."],
+    ),
+    "closing-definitions": (
+        {"end": "<dl><dt>Case number</dt><dd>2024/118</dd><dt>Status</dt><dd>Final</dd></dl>"},
+        ["Case number", "2024/118", "Status", "Final"],
+    ),
+}
+# Sentences that share words with sign-offs and appeals.
+KEPT |= {
+    text: ({"end": f"<p>{text}</p>"}, [text])
+    for text in (
+        "Reporting by the Ledger last year first revealed the payments.",
+        "“We warned clients in our newsletter in May,” a spokesman said.",
+        "The allegations appeared first on a blog run by a former pilot.",
+        "Victims were told to follow him on Telegram for trading tips.",
+        "法院认定，涉案软件的版权所有人为北方科技公司。",
+    )
 }
 DROPPED = {
+    "caption-in-italics": {"inside": '<p><img src="a.jpg"></p><p><em>A dredger at work</em></p>'},
+    "closed-dialog": {
+        "after": '<div class="modal" aria-hidden="true">'
+        + "".join(f"<p>{n}: {OTHER}</p>" for n in range(8))
+        + "</div>"
+    },
+    "unmarked-biography": {"end": f"<h4>About the author</h4><p>{OTHER}</p>"},
+    "comments-under-the-form": {"end": f"<h3>Leave a reply</h3><p>{OTHER}</p>"},
     "byline": {"top": '<p class="byline">By Ines Varga, transport correspondent</p>'},
     "dateline": {"top": '<div><time datetime="2024-03-05">5 March 2024, 10:15</time></div>'},
     "figcaption": {
@@ -216,6 +245,13 @@ def test_keeps(name, layout):
 def test_drops(name, layout):
     text = harvester.extract(page(**DROPPED[name], layout=layout), url=URL).text
     assert text.split("\n\n") == [LEAD, MIDDLE, LAST]
+
+
+@pytest.mark.parametrize("line", ["Date of birth: 12/03/1971", "On 12.03.2024 the port was fined."])
+def test_an_opening_fact_with_a_date_is_no_dateline(line):
+    story = "".join(f"<p>{text}</p>" for text in (line, LEAD, MIDDLE, LAST))
+    text = harvester.extract(f"<article><h1>{TITLE}</h1><div>{story}</div></article>").text
+    assert text.split("\n\n") == [line, LEAD, MIDDLE, LAST]
 
 
 STORIES = {

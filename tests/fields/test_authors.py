@@ -9,6 +9,8 @@ ANN, BOTH = ("Ann Okoro",), ("Ann Okoro", "Emre van Dijk")
     ("below", "expected"),
     [
         ("<p>By Ann Okoro</p>", ANN),
+        ("<p>Ann Okoro, Tom Reed | 5 March 2024</p>", (*ANN, "Tom Reed")),
+        ("<p>Ann Okoro and Tom Reed · March 5, 2024</p>", (*ANN, "Tom Reed")),
         ("<p>By Ann Okoro and Emre van Dijk</p>", BOTH),
         ("<p>By Ann Okoro, Emre van Dijk | June 4, 2024</p>", BOTH),
         ("<p>By Ann Okoro, Senior Markets Correspondent</p>", ANN),

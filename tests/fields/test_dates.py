@@ -22,6 +22,10 @@ def shown(text, **parts):
         ("en", "4th of June 2024"),
         ("en", "04-Jun-2024"),
         ("en", "Date:4 June 2024"),
+        ("de", "News/04.06.2024"),
+        ("en", "Markets—June 4, 2024"),
+        ("en", "Decision of 12 January 2024</div><div>4 June 2024"),
+        ("en", "Event date: 20 May 2024</div><div>4 June 2024"),
         ("en", "Embargoed until 4 June 2024"),
         ("en", "Case No. 2023-11-04 | June 4, 2024"),
         ("de", "Datum:04.06.2024"),
@@ -275,3 +279,16 @@ def test_a_short_sentence_gives_no_date():
 def test_a_blog_heads_a_post_with_its_day():
     page = f"<h2>June 4, 2024</h2><div><h1>{TITLE}</h1>{STORY}</div>"
     assert harvester.extract(page).published == date(2024, 6, 4)
+
+
+@pytest.mark.parametrize(
+    "label",
+    ["Date of birth", "Geburtsdatum", "Дата рождения", "Date of incorporation", "Hearing date"],
+)
+def test_a_fact_of_the_case_does_not_date_the_page(label):
+    assert shown(f"{label}: 23.03.1981").published is None
+
+
+def test_a_closing_timeline_does_not_date_the_page():
+    entries = "<p>3 May 2019</p><p>First warning.</p><p>8 June 2021</p><p>Inspection begins.</p>"
+    assert read(story=f"{STORY}<h3>Timeline</h3>{entries}").published is None

@@ -28,6 +28,7 @@ _LATE_CUE = re.compile(
 )
 _MAY_HOLD_A_CUE = re.compile(r"[Bb]y|[Vv]on|[Pp][ao]r |oor |[:：]")
 _BETWEEN_FACTS = re.compile(r" ?[|•·] ?| [-–—/] |(?<=\d), ")
+_BETWEEN_NAMES = re.compile(r",? (?:and|und|et|&) |, ")
 _FULL_NAME = re.compile(r"(?:Dr\. )?[^\W\d][\w'’-]{1,20} (?:\w\. )?[^\W\d][\w'’-]{1,25}(?<!\d)")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _JOINERS = words.AND | {",", "y", "e", "/", "、"}
@@ -167,13 +168,13 @@ def _names_in(near: Nearby, node: int) -> list[str]:
 
 
 def _bare_names(near: Nearby, block: int) -> list[str]:
-    """Return a full name that has no label, but stands beside the date or the person's picture."""
+    """Return full names that have no label, but stand beside the date or the person's picture."""
     tree = near.tree
     person, _, job = tree.texts[block].partition(", ")
     if job and job.lower().rpartition(" ")[2] in words.REPORTERS and _FULL_NAME.fullmatch(person):
         return split_names(person)
     parts = (part for piece in near.parts(block)[:8] for part in _BETWEEN_FACTS.split(piece))
-    name = next((part for part in parts if part.istitle() and _FULL_NAME.fullmatch(part)), None)
+    name = next((part for part in parts if _is_full_names(part)), None)
     if name is None or near.roles(block) & _NOT_A_BYLINE:
         return []
     nodes = near.nodes(range(block, block + 1))
@@ -188,9 +189,13 @@ def _bare_names(near: Nearby, block: int) -> list[str]:
     story = " ".join([text[:1000] for text in tree.texts[near.anchor : near.anchor + 60]])
     is_topic = name in tree.texts[near.anchor] or any(
         word in words.NOT_PEOPLE or (len(word) > 2 and f" {word}" in story)
-        for word in name.lower().split()
+        for word in _BETWEEN_NAMES.sub(" ", name).lower().split()
     )
     return [] if is_topic else split_names(name)
+
+
+def _is_full_names(text: str) -> bool:
+    return all(name.istitle() and _FULL_NAME.fullmatch(name) for name in _BETWEEN_NAMES.split(text))
 
 
 def _names_another_part(before: str) -> bool:

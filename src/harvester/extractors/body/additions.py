@@ -35,18 +35,39 @@ def holes(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     return keep
 
 
+def ending(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+    """Keep the short closing sections that run on in the story's own container."""
+    tree = layout.tree
+    box = np.bincount(layout.containers[0], kept * layout.size).argmax()
+    start = int(kept[: tree.stop[box]].nonzero()[0][-1]) + 1
+    start -= int(layout.is_heading[start - 1])
+    if start == tree.stop[box] or not layout.is_heading[start]:
+        return None
+    is_plain = (layout.wording.ends_sentence | layout.is_heading) & (tree.link_share == 0)
+    runs_on = (scores > np.where(is_plain, 0.17, 0.35)) & (tree.link_share < 0.5)
+    runs_on &= layout.index < tree.stop[box]
+    runs_on &= (layout.roles & _NOT_TEXT == 0) & ~layout.follows_picture
+    runs_on &= (layout.tag == CODES["p"]) | layout.is_heading
+    keep = np.zeros(len(kept), np.bool_)
+    keep[start:] = np.logical_and.accumulate(runs_on[start:])
+    is_section = keep.sum() > 1 and not cues.is_read_also(tree.texts[start][:100].lower())
+    return keep if is_section else None
+
+
 def rest_of_structures(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     """Decide a list, quote or table of data as a whole."""
     tree, size = layout.tree, layout.size
     is_table, is_whole = tree.tag == CODES["table"], _STRUCTURE[tree.tag]
     is_whole &= tree.tag[tree.parent] != CODES["li"]  # a nested list goes with the outer one
     if is_table.any():
-        is_whole |= data_tables(tree)
+        # A small table with a header is data too, even if its cells hold tables.
+        is_headed = is_table & (tree.count_inside(tree.tag == CODES["th"]) > 1) & (tree.ink < 1500)
+        is_whole |= is_headed | (data_tables(tree) & ~tree.within(is_headed))
     whole = tree.nearest(is_whole & ~layout.holds_anchor)[tree.owner]
     previous = np.maximum(tree.first[whole] - 1, 0)
     is_sibling = kept[previous] & (tree.parent[whole] == layout.containers[0][previous])
     is_expected = kept[previous] & (layout.wording.introduces[previous] | is_table[whole])
-    is_expected |= is_sibling & layout.is_heading[previous] & (scores[previous] > 0.5)
+    is_expected |= is_sibling & (scores[previous] > 0.5)
     text = layout.sum_alike(whole, size)
     is_mostly_kept = layout.sum_alike(whole, size * kept) > 0.5 * text
     candidates = (whole > 0) & ~kept & (layout.roles & CHROME == 0)

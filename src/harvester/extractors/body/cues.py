@@ -9,7 +9,8 @@ import re
 from functools import cache
 
 _READ_ALSO = (
-    "read (?:also|more|next)|also (?:read|see|watch)|see (?:also|more)|related|recommended"
+    "read (?:also|more|next)|also (?:read|see|watch)|see (?:also|more)|recommended"
+    "|related(?! (?:compan|entit|part[iy]|person))"
     "|don.t miss|more (?:from|on|stories|news|like)|you (?:may|might) (?:also )?(?:like|enjoy)"
     "|up next|most read|further reading|must read|watch(?: also)?:|trending|continue reading"
     "|(?:previous|next) (?:post|article)|lesen sie|lies auch|auch (?:interessant|lesen)"
@@ -70,6 +71,11 @@ _COMMENTS = (
     r"(?: (?:on|to|zu|sur|en|su) [“„«\"].*)?"
     r"|(?:comments|kommentare|commentaires|comentarios|komentarze|комментарии|σχόλια|댓글|评论"
     r"|コメント) ?[(（]\d+[)）]"
+    "|leave a reply|schreibe einen kommentar|laisser un commentaire|deja una respuesta"
+)
+_BIOGRAPHY = (
+    "(?:about the (?:author|writer)|über (?:den autor|die autorin)|[aà] propos de l.auteure?"
+    "|sobre (?:el|la|o|a) autora?|об авторе|作者简介)[:：]?"
 )
 _OPENS_AS_READ_ALSO = (
     rf"\W{{0,4}}(?:{_READ_ALSO})(?:.{{0,25}}[:：|»>】]|.{{0,35}}(?<!\.)$|\w? [-–—])"
@@ -80,7 +86,11 @@ _APPEALS = {
     "newsletter": r"^(?:sign up|subscribe|get the)\b|\b(?:our|your|unsere[nm]?|notre|nuestra|nostra"
     r"|vårt|onze|jetzt|hier)\b.{0,30}(?:newsletter|inbox|abonn|anmeld)|abonnez|suscríbete|iscriviti",
     "inbox": "(?:straight|delivered|directly) (?:in)?to your inbox",
-    "follow ": r"follow \w+ on (?:google|twitter|x\b|facebook|instagram|whatsapp|telegram)",
+    "follow ": r"(?:follow us|(?<!\bto )follow \w+) on "
+    r"(?:google|twitter|x\b|facebook|instagram|whatsapp|telegram)",
+    "appeared first on": r"^(?:the (?:post|article)|this)\b",
+    "права защищены": "(?:все|авторские) права защищены",
+    "版权所有": "版权所有(?![人者权])",
     "©": r"^(?:copyright )?©",
     "copyright ": r"^copyright \d{4}",
     "affiliate": "(?:contains?|enthält) affiliate.links",
@@ -108,9 +118,9 @@ _APPEALS = {
     (
         "rights reserved", "rechte vorbehalten", "droits réservés", "derechos reservados",
         "direitos reservados", "riproduzione riservata", "rechten voorbehouden",
-        "prawa zastrzeżone", "права защищены", "hakları saklıdır", "الحقوق محفوظة", "版权所有",
+        "prawa zastrzeżone", "hakları saklıdır", "الحقوق محفوظة",
         "無断転載", "folgen sie uns", "suivez-nous", "síguenos", "подписывайтесь на",
-        "appeared first on", "browser does not support", "нажмите ctrl", "扫一扫在手机",
+        "browser does not support", "нажмите ctrl", "扫一扫在手机",
     ),
     "",
 )  # fmt: skip
@@ -145,8 +155,16 @@ def heads_comments(text: str) -> bool:
     return bool(_pattern(_COMMENTS).fullmatch(text))
 
 
+def heads_biography(text: str) -> bool:
+    return bool(_pattern(_BIOGRAPHY).fullmatch(text))
+
+
+def is_quotation(text: str) -> bool:
+    return text.startswith(tuple('"“„«「'))
+
+
 def is_appeal(text: str) -> bool:
     """Whether the publisher is speaking for itself: subscribe, follow us, all rights reserved."""
-    return any(
+    return not is_quotation(text) and any(
         _pattern(_APPEALS[word]).search(text) for word in filter(text.__contains__, _APPEALS)
     )

@@ -16,12 +16,14 @@ _LINES_AT_AN_END = 5
 _DAY = re.compile(
     r"\b\d\d?(?:\D{1,16}|[./-]\d\d?[./-])(?:19|20)\d\d\b|(?:19|20)\d\d ?[-./年년] ?\d\d?\D{1,2}\d"
 )
-# A date that the reader must act on is part of what a notice says.
+# A date that the reader must act on, or that is a fact of the case, is part of what a notice says.
 _TERM = re.compile(
     r"deadline|effective|event|hearing|clos(?:es|ing)|\bdue\b|expir|frist|termin|limite|plazo"
-    r"|срок|截止|마감|期限",
+    r"|срок|截止|마감|期限|date of (?!issue|publi|release)|birth|geburt|naissance|nacimiento"
+    r"|рожден",
     re.IGNORECASE,
 )
+_CLAUSE = re.compile(r"(?: [a-zà-ÿа-я]+\b,?){4}")
 _BYLINE = re.compile(r"(?:By|Von|Par|Por|oprac\.) [A-Z]\S+ [A-Z]")
 
 
@@ -38,7 +40,7 @@ def datelines(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     drop = np.zeros(len(kept), np.bool_)
     for block in blocks[layout.close_roles[blocks] & _STRUCTURED == 0].tolist():
         text = texts[block]
-        if layout.wording.introduces[block] or _TERM.search(text):
+        if layout.wording.introduces[block] or _TERM.search(text) or _is_prose(layout, block):
             continue
         is_byline = _BYLINE.match(text) and not is_sentence[block]
         drop[block] = is_byline or (_is_date(text) and not is_timeline)
@@ -47,6 +49,11 @@ def datelines(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
 
 def _is_date(text: str) -> bool:
     return bool(_DAY.search(text)) and sum(map(str.isdecimal, text)) > 0.2 * len(text)
+
+
+def _is_prose(layout: Layout, block: int) -> bool:
+    """Whether a line is a sentence, rather than names and dates with a full stop after them."""
+    return bool(layout.wording.ends_sentence[block] and _CLAUSE.search(layout.tree.texts[block]))
 
 
 def signatures(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
@@ -58,19 +65,22 @@ def signatures(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
             text = texts[block].lower().replace("\n", " ")
             # An address on its own signs a story, unless the line above leads up to it.
             is_wanted = "@" in text and not layout.wording.ends_sentence[block - 1]
-            drop[block] = not is_wanted and cues.is_signature(text)
+            drop[block] = not is_wanted and cues.is_signature(text) and not _is_prose(layout, block)
     return drop
 
 
 def comments(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
-    """Drop all that follows a heading such as "3 comments" below the story."""
+    """Drop all that follows a heading such as "3 comments", and the note on the author."""
     paragraphs = (kept & (layout.size > 80)).nonzero()[0]
     if len(paragraphs) < 3 or layout.is_forum or layout.is_live_blog:
         return None
     start, stop = paragraphs[1], paragraphs[-1]
-    for block in (layout.is_heading[start:stop].nonzero()[0][:100] + start).tolist():
-        is_link = layout.tree.link_share[block] > 0.5
-        if not is_link and cues.heads_comments(layout.tree.texts[block][:200].lower()):
-            after: Flags = layout.index >= block
-            return after
-    return None
+    headings = layout.is_heading & (layout.tree.link_share <= 0.5)
+    drop = np.zeros(len(kept), np.bool_)
+    for block in (headings[start:stop].nonzero()[0][:100] + start).tolist():
+        text = layout.tree.texts[block][:200].lower()
+        if cues.heads_comments(text):
+            drop[block:] = True
+        elif block >= paragraphs[-2] and cues.heads_biography(text):
+            drop[block : stop + 1] = True
+    return drop

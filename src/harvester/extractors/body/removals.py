@@ -98,9 +98,16 @@ def stragglers(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
 def hidden(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     """Drop hidden text beside a visible story, unless a click on the story would show it."""
     tree = layout.tree
-    if not (tree.hidden & kept).any():
+    dialogs = [
+        node
+        for node in ((tree.own_roles & Role.POPUP != 0) & (tree.ink > 200)).nonzero()[0].tolist()
+        if tree.elements[node].get("aria-hidden") == "true"
+    ]
+    if not dialogs and not (tree.hidden & kept).any():
         return None
-    is_hidden = (tree.own_roles & Role.HIDDEN != 0) & ~layout.holds_anchor & (tree.depth > 1)
+    is_hidden = tree.own_roles & Role.HIDDEN != 0
+    is_hidden[dialogs] = True
+    is_hidden &= ~layout.holds_anchor & (tree.depth > 1)
     cover = tree.nearest(is_hidden)[tree.inner]
     visible = kept & (cover == 0) & (layout.size > 60)
     if layout.size[visible].sum() < _ENOUGH_STORY:
@@ -153,6 +160,10 @@ def captions(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     is_free |= kept & ~drop & after & (layout.close_roles & Role.TABLE != 0)  # a frame, not data
     for block in (is_free & (size < np.where(is_near, 300, 60))).nonzero()[0].tolist():
         drop[block] = cues.is_credit(tree.texts[block].lower(), anywhere=after[block])
+    is_label = is_free & after & (size < 150) & ~layout.wording.ends_sentence & ~layout.is_heading
+    for block in (is_label & ~layout.wording.introduces & (scores < 0.9)).nonzero()[0].tolist():
+        is_set_apart = tree.elements[tree.inner[block]].tag in ("em", "i", "small")
+        drop[block] |= is_set_apart and not cues.is_quotation(tree.texts[block])
     return drop
 
 
@@ -164,7 +175,9 @@ def teasers(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     in_card = is_linked_title[titles] & (layout.span[parents] <= 5) & (tree.ink[parents] < 450)
     in_card &= ~layout.holds_anchor[parents] & ((scores < 0.95) | layout.is_heading[titles])
     is_alone = is_linked_title & (tree.link_share > 0.95) & ~layout.wording.ends_sentence
-    is_alone &= layout.roles & (Role.HEADING | Role.LIST | Role.TABLE | Role.QUOTE) == 0
+    is_alone &= layout.roles & (Role.HEADING | Role.TABLE | Role.QUOTE) == 0
+    is_only_item = (layout.span[tree.parent[tree.owner]] == 1) & (layout.tag == CODES["li"])
+    is_alone &= (layout.roles & Role.LIST == 0) | (is_only_item & (scores < 0.5))
     is_alone |= _labelled_links(layout, kept)
     drop: Flags = kept & (in_card | is_alone) & (layout.close_roles & Role.TABLE == 0)
     if not drop.any():

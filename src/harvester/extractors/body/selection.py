@@ -18,11 +18,12 @@ Rule = Callable[[Layout, Flags, Floats], Flags | None]
 # In order: the reason to give, whether the blocks that the rule names are kept, and the rule.
 RULES: tuple[tuple[str, bool, Rule], ...] = (
     ("between paragraphs of the story", True, additions.holes),
+    ("closing section", True, additions.ending),
     ("part of a list, table or quote", True, additions.rest_of_structures),
     ("standfirst", True, additions.standfirst),
     ("headline or kicker", False, removals.headline),
     ("another article", False, removals.other_articles),
-    ("readers' comments", False, margins.comments),
+    ("comments or author's note", False, margins.comments),
     ("outside the story", False, removals.stragglers),
     ("hidden", False, removals.hidden),
     ("marked as something else", False, removals.by_role),

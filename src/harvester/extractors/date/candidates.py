@@ -172,8 +172,12 @@ def _weighed(
     else:
         is_alone = len(mention.before) + len(mention.after) < 25
         weight = 1.8 if is_alone or isinstance(mention.moment, datetime) else 1.3
-        if near.follows_text(block) or near.span.start + 3 < block < near.span.stop - 2:
-            weight -= 0.8  # a timeline, a table or a caption
+        weight -= 0.1 * mention.before.endswith((" of ", " vom ", " du "))  # may be a decision's
+        # A date that signs a notice is followed by a name, not by a sentence.
+        is_entry = block < near.span.stop - 1 and near.tree.texts[block + 1].endswith(".")
+        if near.follows_text(block) or near.span.start + 3 < block < near.span.stop - 2 + is_entry:
+            is_day = not isinstance(mention.moment, datetime)  # a live blog's entries have times
+            weight -= 1.2 if is_entry and is_day else 0.8  # a timeline, a table or a caption
     weight *= near.closeness(block)
     yield Candidate(mention.moment, weight, label == "modified", source, mention.spelling, True)
 

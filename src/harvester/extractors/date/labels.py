@@ -23,6 +23,8 @@ _WORDS = {
     r"|abgerufen|born"
     r"|joined|reviewed|since|\bseit\b|\bbis\b|closing|closes|\bdue\b|next |photo|foto"
     r"|\b(?:n[or]\.|ref\.?|reference):? ?$|today is|heute ist"
+    r"|birth(?: ?date)?\b|geburts(?:datum|tag)|naissance|nacimiento|nasc(?:ita|imento)|рождения"
+    r"|出生|生年月日|of (?:incorporation|registration|event|hearing)|(?:event|hearing) date"
     r"|сегодня|今天是|截止|마감",
 }
 

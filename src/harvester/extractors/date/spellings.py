@@ -48,7 +48,7 @@ def _pattern() -> re.Pattern[str]:
         r"(?P<y1>\d{4}|1[0-4]\d) ?[-./年년] ?(?P<m1>\d\d?) ?[-./月월] ?(?P<d1>\d\d?)"
         r"(?!\d(?!\d:))(?: ?[日일])?",
         # 04/06/2024, in either order
-        r"(?<!/)(?<!\d:)(?P<a2>\d\d?) ?(?P<mark>[-./|]) ?(?P<b2>\d\d?) ?(?P=mark)"
+        r"(?<![\dA-Z/]/)(?<!\d:)(?P<a2>\d\d?) ?(?P<mark>[-./|]) ?(?P<b2>\d\d?) ?(?P=mark)"
         r"(?P<y2> ?\d{4}|\d\d(?![.:/-]\d))(?!\d)",
         # Vietnamese
         r"(?P<d3>\d\d?) [Tt]háng (?P<m3>\d\d?),? (?:năm )?(?P<y3>\d{4})",
@@ -118,7 +118,7 @@ class DateReader:
             day, start = self._day(match), match.start()
             if match["d4"]:
                 words = text[max(position, start - 20) : start].rstrip(" -/").rsplit(" ", 1)
-                name = words[-1].strip("(,|[·•").rpartition(":")[2]
+                name = re.split("[:/|–—]", words[-1].strip("(,|[·•"))[-1]
                 if day := self._named(int(match["y4"]), name, int(match["d4"])):
                     start = text.rfind(name, 0, start)
             if day:
