@@ -11,6 +11,7 @@ import numpy as np
 from catboost import CatBoostClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
+from threadpoolctl import threadpool_limits
 
 from harvester.extractors.body.scorer import Scorer, compress
 
@@ -73,9 +74,11 @@ def _network(features: np.ndarray, labels: np.ndarray, weights: np.ndarray, seed
     model = MLPClassifier(
         HIDDEN, alpha=1.0, batch_size=min(512, len(inputs)), max_iter=EPOCHS, random_state=seed
     )
-    with warnings.catch_warnings(
-        category=ConvergenceWarning, action="ignore"
-    ):  # stopped early on purpose
+    # It stops early on purpose. One thread makes the result the same on any number of cores.
+    with (
+        warnings.catch_warnings(category=ConvergenceWarning, action="ignore"),
+        threadpool_limits(1),
+    ):
         model.fit(inputs, labels, sample_weight=weights)
     # The first layer takes over the standardising.
     first = model.coefs_[0] / spread[:, None]

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import copy
 import random
+from itertools import compress
 
 import numpy as np
 from lxml import etree
@@ -23,7 +24,7 @@ def vary(
 ) -> Element:
     """Return a changed copy of the page, in which every remaining block keeps its label."""
     root = copy.deepcopy(tree.elements[0])
-    elements = list(root.iter())
+    copies = dict(zip(tree.elements[0].iter(), root.iter(), strict=True))
     holds_body = tree.sum_by_node(is_body) > 0
     changes = rng.choice(["s", "s", "sn", "sb", "sb", "snb", "n", "b", "no", "sno"])
     doomed = np.zeros(len(tree.elements), bool)
@@ -31,8 +32,9 @@ def vary(
         doomed |= _all_but_the_opening(tree, is_body, rng)
     if "b" in changes:
         doomed |= _most_surroundings(tree, holds_body, headline, rng)
-    for node in doomed[: len(elements)].nonzero()[0]:
-        elements[node].tag = "doomed"
+    for element in compress(tree.elements, doomed):
+        if element in copies:  # all but those after </html>
+            copies[element].tag = "doomed"
     etree.strip_elements(root, "doomed", with_tail=False)
     if "n" in changes:
         _remove_names(root, keep_likeness="o" not in changes)

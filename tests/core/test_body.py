@@ -187,6 +187,7 @@ DROPPED = {
         "after": "<h3>3 responses</h3>"
         + "".join(f"<div><p>{n}: {OTHER}</p></div>" for n in range(3))
     },
+    "read-also-without-a-link": {"inside": "<p>ALSO READ | Banker held in laundering raid</p>"},
     "advert-label": {"inside": "<p>Advertisement</p>"},
     "read-also": {"inside": '<p>Read also: <a href="/s">Banker held in laundering raid</a></p>'},
     "read-also-greek": {

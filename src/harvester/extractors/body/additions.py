@@ -12,6 +12,9 @@ from harvester.tree.outline import Flags, Floats
 from harvester.tree.tags import CODES, tag_set
 
 _STRUCTURE = tag_set("ul ol dl blockquote")
+_NOT_A_STANDFIRST = (
+    Role.HIDDEN | Role.CAPTION | Role.RELATED | Role.PROMO | Role.POPUP | Role.BYLINE
+)
 _NOT_TEXT = CHROME | TRIMMINGS | Role.MEDIA | Role.FIGURE
 
 
@@ -27,9 +30,15 @@ def holes(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     is_text = np.where(
         layout.tree.link_share < 0.6,
         (scores > 0.1) & (is_twin | is_sentence),
-        is_twin & is_sentence & (layout.size > 60),
+        is_twin & is_sentence & (layout.size > 40),
     )
-    is_text &= is_sibling & (layout.close_roles & (_NOT_TEXT | Role.HEADING) == 0)
+    is_text &= is_sibling
+    # A lone line that nearly made it, with the story on either side, is part of it.
+    is_lone = (scores > 0.28) & (layout.tree.link_share == 0) & ~layout.follows_picture
+    is_text[1:-1] |= (
+        is_lone[1:-1] & (kept | layout.is_heading)[:-2] & (kept | layout.is_heading)[2:]
+    )
+    is_text &= layout.close_roles & (_NOT_TEXT & ~Role.HIDDEN | Role.HEADING) == 0
     is_code = (layout.tag == CODES["pre"]) & (layout.roles & CHROME == 0)
     keep: Flags = gaps & (is_text | is_code)
     return keep
@@ -41,13 +50,16 @@ def ending(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     box = np.bincount(layout.containers[0], kept * layout.size).argmax()
     start = int(kept[: tree.stop[box]].nonzero()[0][-1]) + 1
     start -= int(layout.is_heading[start - 1])
-    if start == tree.stop[box] or not layout.is_heading[start]:
+    opens = layout.is_heading | layout.wording.introduces
+    if start == tree.stop[box] or not opens[start]:
         return None
-    is_plain = (layout.wording.ends_sentence | layout.is_heading) & (tree.link_share == 0)
-    runs_on = (scores > np.where(is_plain, 0.17, 0.35)) & (tree.link_share < 0.5)
-    runs_on &= layout.index < tree.stop[box]
-    runs_on &= (layout.roles & _NOT_TEXT == 0) & ~layout.follows_picture
-    runs_on &= (layout.tag == CODES["p"]) | layout.is_heading
+    is_sentence, link = layout.wording.ends_sentence, tree.link_share
+    bar = np.where((is_sentence | opens) & (link == 0), 0.14, 0.35)
+    is_text = ((layout.tag == CODES["p"]) | layout.is_heading) & (scores > bar)
+    is_item = (layout.tag == CODES["li"]) & (scores > 0.08)
+    runs_on = (is_text | is_item) & (link < np.where(is_sentence, 0.7, 0.5))
+    runs_on &= (layout.index < tree.stop[box]) & (layout.roles & _NOT_TEXT == 0)
+    runs_on &= ~layout.follows_picture
     keep = np.zeros(len(kept), np.bool_)
     keep[start:] = np.logical_and.accumulate(runs_on[start:])
     is_section = keep.sum() > 1 and not cues.is_read_also(tree.texts[start][:100].lower())
@@ -93,11 +105,7 @@ def standfirst(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
         return None
     is_near = (layout.index >= start) & (layout.index < start + min(to_story, 12))
     is_marked = (layout.described | (layout.close_roles & Role.LEAD != 0)) & (layout.size > 40)
-    is_marked &= (
-        layout.roles
-        & (Role.HIDDEN | Role.CAPTION | Role.RELATED | Role.PROMO | Role.POPUP | Role.BYLINE)
-        == 0
-    )
+    is_marked &= layout.roles & _NOT_A_STANDFIRST == 0
     is_sentence = layout.wording.ends_sentence & (layout.size > 80) & (scores > 0.05)
     is_sentence &= (layout.roles & _NOT_TEXT == 0) & ~layout.follows_picture
     keep: Flags = is_near & (is_marked | is_sentence) & (layout.tree.link_share < 0.5)

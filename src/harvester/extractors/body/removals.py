@@ -136,7 +136,7 @@ def by_role(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     marked = layout.roles_from(is_minor) & _ASIDES != 0
     marked &= layout.roles & (_VERBATIM | Role.QUOTE) == 0
     if mass[marked].sum() < limit:
-        drop |= marked & (scores < 0.9)
+        drop |= marked & (scores < np.where(layout.roles & Role.RELATED, 0.96, 0.9))
     return drop
 
 
@@ -151,7 +151,7 @@ def captions(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     outer = tree.parent[tree.owner]
     is_boxed = pictures[np.where(layout.span[outer] == 1, outer, tree.owner)] > 0
     is_boxed &= after & (size < 200) & (layout.roles & (Role.LIST | Role.TABLE) == 0)
-    drop |= is_boxed & (layout.sum_alike(layout.groups[0], kept & ~after) == 0) & (scores < 0.9)
+    drop |= is_boxed & (layout.sum_alike(layout.groups[0], kept & ~after) == 0) & (scores < 0.95)
     drop &= layout.roles & (Role.CODE | Role.QUOTE | Role.HEADING) == 0
     mass = size * kept
     drop &= layout.sum_alike(layout.groups[0], mass) < 0.5 * mass.sum()  # else it is a gallery
@@ -244,7 +244,8 @@ def stock_phrases(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     for block in (is_free & (size < 60) & (layout.roles & Role.LIST == 0)).nonzero()[0].tolist():
         drop[block] = cues.is_filler(texts[block].lower())
     is_label = (size < 60) & (link == 0) & is_link[1:]
-    for block in (is_free & ((link > 0.4) | is_label)).nonzero()[0].tolist():
+    is_line = (size > 30) & (size < 150) & (layout.tag == CODES["p"]) & layout.wording.has_label
+    for block in (is_free & ((link > 0.4) | is_label | is_line)).nonzero()[0].tolist():
         if cues.is_read_also(texts[block].lower()):
             stop = block + 1
             while is_label[block] and is_link[stop]:
@@ -265,7 +266,8 @@ def repeats(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     drop = np.zeros(len(kept), np.bool_)
     copied = (passages & (layout.wording.copies > 1) & (layout.size > 60)).nonzero()[0]
     originals: dict[str, int] = {}
-    for block in copied[np.argsort(-scores[copied], kind="stable")].tolist():
+    is_doubtful = layout.tree.hidden[copied] | (scores[copied] < 0.5)
+    for block in copied[np.argsort(is_doubtful, kind="stable")].tolist():
         original = originals.setdefault(texts[block], block)
         # Within one container, repeating is the author's choice.
         drop[block] = parents[original] != parents[block]

@@ -49,6 +49,7 @@ class Wording:
         self.trails_off: Flags = (last == _MORE) | (is_stop[::2] & is_stop[1::2])
         self.ends_sentence: Flags = (is_stop[::2] | is_stop[1::2]) & ~self.trails_off
         self.ends_sentence |= (last == _THAI) & (lengths > 70)  # written without full stops
+        self.has_label: Flags = (shares[_COLON] + shares[_SEPARATOR] > 0) & ~self.ends_sentence
         self.introduces: Flags = last == _COLON
         copies = Counter(texts)
         self.copies: Ints = np.fromiter(map(copies.__getitem__, texts), np.int64, count)
