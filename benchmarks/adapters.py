@@ -74,7 +74,9 @@ def readability(page):
 def resiliparse(page):
     from resiliparse.extract.html2text import extract_plain_text
 
-    return {"text": extract_plain_text(page.text, main_content=True, comments=False)}
+    return {
+        "text": extract_plain_text(page.text, main_content=True, comments=False, alt_texts=False)
+    }
 
 
 def _fields(title, summary, published, text, authors):
