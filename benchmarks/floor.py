@@ -11,7 +11,7 @@ import harvester
 from benchmarks import corpus, measures
 
 FLOORS = {
-    "fundus": 0.94,
+    "fundus": 0.97,
     "wcxb-article": 0.965,
     "segments": 0.92,
     "magic": 0.81,
