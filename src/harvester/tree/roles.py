@@ -20,7 +20,6 @@ class Role:
         CONTENTS, EMBED, NOTE, BUTTON, CONTACT, BOX, HIDDEN, ARTICLE, MAIN, ASIDE, FIGURE, LIST,
         TABLE, QUOTE, CODE, HEADING, ARTICLE_BODY,
     ) = (1 << bit for bit in range(40))  # fmt: skip
-    COUNT = 40
 
 
 # A word that ends in * is a prefix; one that also starts with * may stand anywhere in a word.

@@ -88,10 +88,7 @@ def _size(paragraphs: Iterable[Paragraph], enough: float) -> int:
 
 def _from_data(content: str, base_url: str | None, title: str | None) -> Body:
     if not _MARKUP.search(content):
-        lines = map(
-            tidy,
-            unescape(content).encode("utf-8", "replace").decode().replace("\0", "").splitlines(),
-        )
+        lines = map(tidy, unescape(content).replace("\0", "").splitlines())
         return Body(tuple(Paragraph(line) for line in lines if line and line != title))
     fragment = Page(f"<body>{content}", url=base_url, selectors={"remove": _CAPTIONS})
     return body_of(fragment, [fragment.root], title)._replace(span=range(0))

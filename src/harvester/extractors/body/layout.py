@@ -57,9 +57,8 @@ class Layout:
         self.prose = self._prose()
         self.prose_before: Floats = running_total(self.prose)
         pictures = tree.opens[tree.tag == CODES["img"]]
-        self.follows_picture = np.zeros(len(tree) + 1, np.bool_)
-        self.follows_picture[tree.text_starts.searchsorted(pictures)] = True
-        self.follows_picture = self.follows_picture[:-1]
+        next_blocks = tree.text_starts.searchsorted(pictures)
+        self.follows_picture: Flags = np.bincount(next_blocks, minlength=len(tree) + 1)[:-1] > 0
         self.described = self._described(page.metadata.description or "")
 
     def roles_from(self, nodes: Flags) -> Ints:
