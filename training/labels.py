@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks.measures import SHINGLE, shingles, tokens
 from harvester.extractors.body.layout import Layout
-from harvester.tree import DensityTree, Role
+from harvester.page.tree import DensityTree, Role
 
 
 def label_blocks(tree: DensityTree, labels: dict[str, Any]) -> tuple[np.ndarray, np.ndarray]:

@@ -13,8 +13,8 @@ from itertools import compress
 import numpy as np
 from lxml import etree
 
-from harvester.parsing import Element
-from harvester.tree import DensityTree
+from harvester.page.parsing import Element
+from harvester.page.tree import DensityTree
 
 _SEMANTIC = ("article", "main", "aside", "header", "footer", "section", "figure", "figcaption")
 

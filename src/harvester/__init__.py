@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from harvester.api import aextract, extract
     from harvester.article import Article
     from harvester.batch import Document, Failure, extract_many
-    from harvester.blocks import Body
+    from harvester.formats.blocks import Body
     from harvester.errors import (
         HarvesterError,
         InputError,
@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     )
     from harvester.extractors import Dates, DensityBody, Extractors, Found
     from harvester.fetch import AsyncFetcher, Fetcher, FetchError
-    from harvester.kinds import PageKind
-    from harvester.page import Page
+    from harvester.extractors.kinds import PageKind
+    from harvester.page.page import Page
 
 __all__ = [
     "Article", "AsyncFetcher", "Body", "Dates", "DensityBody", "Document", "Extractors", "Failure",
@@ -33,12 +33,12 @@ _HOMES = {
     "api": "aextract extract",
     "article": "Article",
     "batch": "Document Failure extract_many",
-    "blocks": "Body",
+    "formats.blocks": "Body",
     "errors": "HarvesterError InputError LimitError MissingExtraError NotHTMLError SelectorError",
     "extractors": "Dates DensityBody Extractors Found",
     "fetch": "AsyncFetcher FetchError Fetcher",
-    "kinds": "PageKind",
-    "page": "Page",
+    "extractors.kinds": "PageKind",
+    "page.page": "Page",
 }
 _MODULE_OF = {name: module for module, names in _HOMES.items() for name in names.split()}
 

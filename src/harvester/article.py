@@ -8,15 +8,15 @@ from datetime import date, datetime, tzinfo
 from functools import cached_property
 from typing import Any
 
-from harvester.blocks import Body
+from harvester.formats.blocks import Body
 from harvester.errors import InputError
-from harvester.evidence import Evidence
+from harvester.extractors.evidence import Evidence
 from harvester.extractors import Extractors
 from harvester.formats.text import to_text
-from harvester.kinds import PageKind
-from harvester.page import Page
-from harvester.parsing import Markup
-from harvester.reading import read_fields
+from harvester.extractors.kinds import PageKind
+from harvester.page.page import Page
+from harvester.page.parsing import Markup
+from harvester.extractors.reading import read_fields
 
 FIELDS = (
     "url",
@@ -112,7 +112,7 @@ class Article:
         """The ISO 639-1 code, worked out on first use."""
         if self.evidence.get("language", "").startswith("selector ") and self.declared_language:
             return self.declared_language
-        from harvester.language import detect_language
+        from harvester.extractors.language import detect_language
 
         return detect_language(self.text or self.title or "", self.declared_language)
 

@@ -31,6 +31,25 @@ class SelectorError(InputError):
     """A CSS or XPath selector is malformed, or is given for an unknown field."""
 
 
+class FetchError(HarvesterError):
+    """A URL could not be downloaded. `url` never holds credentials."""
+
+    transient = False
+    """Whether the same request may succeed later."""
+
+    retry_after: float | None = None
+    """The seconds that the site asked us to stay away, if it said."""
+
+    def __init__(self, url: str, reason: str) -> None:
+        super().__init__(f"{url}: {reason}")
+        self.url = url
+        self.reason = reason
+
+
+class InvalidURLError(FetchError, InputError):
+    """The text is not an http(s) URL."""
+
+
 class MissingExtraError(HarvesterError, ImportError):
     """A feature needs optional packages that are not installed."""
 

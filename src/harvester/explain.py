@@ -8,8 +8,8 @@ from itertools import groupby
 
 from harvester.article import FIELDS, Article
 from harvester.extractors import DensityBody
-from harvester.page import Page
-from harvester.parsing import Element
+from harvester.page.page import Page
+from harvester.page.parsing import Element
 
 _RENDERINGS = ("url", "markdown", "html", "evidence", "page_kind")
 _STEPS_SHOWN = 3

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harvester import InputError
-from harvester.batch.textfiles import decode_text
+from harvester.plumbing.textfiles import decode_text
 
 NAMES = ["Ørsted", "삼성전자", "Газпром", "👩‍🔧", "Škoda", "Shell", "トヨタ", "a?charset=latin-1"]
 

@@ -15,7 +15,7 @@ from harvester.errors import InputError
 from harvester.fetch import AddressError, Fetcher, FetchError, redact
 from harvester.fetch.addresses import Scope
 from harvester.fetch.dns import Names
-from harvester.fetch.urls import Url
+from harvester.plumbing.urls import Url
 from tests.fetch.helpers import redirect, resolver
 from tests.localsite import Reply, article_page
 

@@ -10,7 +10,7 @@ import pytest
 
 import harvester
 from harvester.fetch import FetchError, HTTPStatusError
-from harvester.parsing import MAX_BYTES
+from harvester.page.parsing import MAX_BYTES
 from tests.localsite import PARAGRAPHS, article_page
 
 PAGE = article_page()

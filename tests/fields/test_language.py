@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import harvester
-from harvester.blocks import Body
+from harvester.formats.blocks import Body
 from tests.fields.pages import read
 
 TEXTS = {

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harvester.page import Page
+from harvester.page.page import Page
 from tests.fields.pages import PARAGRAPHS, STORY, TITLE, html, linked, read
 
 TEXT = "\n\n".join(PARAGRAPHS)

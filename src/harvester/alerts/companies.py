@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
 
-from harvester.batch.textfiles import read_text
+from harvester.plumbing.textfiles import read_text
 from harvester.errors import InputError
 
 _COLUMNS = {

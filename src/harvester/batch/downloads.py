@@ -13,7 +13,7 @@ from weakref import WeakValueDictionary
 from harvester.batch.document import Document
 from harvester.batch.inputs import Address
 from harvester.fetch import AsyncFetcher, PoliteFetcher
-from harvester.fetch.urls import Url
+from harvester.plumbing.urls import Url
 
 if TYPE_CHECKING:
     from harvester.batch.pipeline import Pipeline

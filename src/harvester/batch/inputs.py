@@ -14,7 +14,7 @@ from harvester.batch.failure import Failure
 from harvester.batch.files import files_in, is_archive
 from harvester.errors import HarvesterError, InputError
 from harvester.fetch import is_url, redact
-from harvester.parsing import parse
+from harvester.page.parsing import parse
 
 TREES = (etree._Element, etree._ElementTree)
 

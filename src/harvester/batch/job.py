@@ -17,8 +17,8 @@ from harvester.batch.files import PEEK_BYTES
 from harvester.batch.inputs import name_of
 from harvester.errors import NotHTMLError
 from harvester.fetch import redact
-from harvester.page import resolve_timezone
-from harvester.selectors import compile_selectors
+from harvester.page.page import resolve_timezone
+from harvester.page.selectors import compile_selectors
 
 if TYPE_CHECKING:
     from harvester.extractors import Extractors

@@ -22,7 +22,7 @@ from harvester.batch.failure import Failure
 from harvester.batch.files import PEEK_BYTES, WARC_MAGIC, looks_like_page, unpacked
 from harvester.errors import HarvesterError, InputError, LimitError, needs_extra
 from harvester.fetch import HTTPStatusError, redact
-from harvester.parsing import MAX_BYTES
+from harvester.page.parsing import MAX_BYTES
 
 with needs_extra("warc"):
     import brotli

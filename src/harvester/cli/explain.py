@@ -13,9 +13,9 @@ from harvester.cli import UsageError, wrong_call
 from harvester.cli.extract_options import add_page_arguments, selectors_from
 from harvester.explain import explain
 from harvester.fetch import is_url, redact
-from harvester.page import Page, resolve_timezone
-from harvester.parsing import MAX_BYTES
-from harvester.selectors import compile_selectors
+from harvester.page.page import Page, resolve_timezone
+from harvester.page.parsing import MAX_BYTES
+from harvester.page.selectors import compile_selectors
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

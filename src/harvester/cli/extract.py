@@ -32,7 +32,7 @@ from harvester.cli import FAILED, UsageError, wrong_call
 from harvester.cli.extract_options import add_arguments, fetcher_from, selectors_from
 from harvester.errors import InputError
 from harvester.fetch import is_url, redact
-from harvester.parsing import MAX_BYTES
+from harvester.page.parsing import MAX_BYTES
 
 __all__ = ["add_arguments", "run"]
 
@@ -93,7 +93,7 @@ def _inputs(args: argparse.Namespace) -> list[Input]:
         raise UsageError("standard input (-) can be read only once")
     inputs = [given for name in args.sources for given in _named(name)]
     for name in args.input:
-        from harvester.batch.textfiles import decode_text, read_text
+        from harvester.plumbing.textfiles import decode_text, read_text
         from harvester.batch.url_lists import parse_url_list
 
         text = decode_text(sys.stdin.buffer.read(), name) if name == "-" else read_text(name)

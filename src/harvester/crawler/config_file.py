@@ -13,7 +13,7 @@ from urllib.parse import quote
 import yaml
 from pydantic import ValidationError
 
-from harvester.batch.textfiles import read_text
+from harvester.plumbing.textfiles import read_text
 from harvester.errors import InputError
 
 Place = tuple[str | int, ...]

@@ -17,10 +17,10 @@ from harvester.crawler.discovery.listing import Entry, Rules, is_older, latest_t
 from harvester.crawler.fragments import from_fragment
 from harvester.crawler.plugins import load_extractors
 from harvester.crawler.urls import clean, url_key
-from harvester.evidence import Evidence
+from harvester.extractors.evidence import Evidence
 from harvester.fetch import Response
-from harvester.kinds import PageKind
-from harvester.page import Page
+from harvester.extractors.kinds import PageKind
+from harvester.page.page import Page
 
 _MAX_RAW_CHARACTERS = 2_000_000  # under MariaDB's default packet size, at 4 bytes each
 _MAX_SUMMARY_CHARACTERS = 600

@@ -15,7 +15,7 @@ from harvester.crawler.records import Record
 from harvester.crawler.store import articles, duplicates, links, outbox
 from harvester.crawler.store.links import Link, State
 from harvester.crawler.urls import url_key
-from harvester.kinds import PageKind
+from harvester.extractors.kinds import PageKind
 
 
 async def record_outcome(context: Context, site: Site, link: Link, found: Extracted) -> State:

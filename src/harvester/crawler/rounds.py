@@ -13,7 +13,7 @@ from harvester.crawler.context import Context, Watch, cause, log
 from harvester.crawler.discovery.reader import Round, SiteReader
 from harvester.crawler.schedule import Cron, site_backoff
 from harvester.crawler.store import links, sites
-from harvester.page import resolve_timezone
+from harvester.page.page import resolve_timezone
 
 
 class SitePoller:

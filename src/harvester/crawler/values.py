@@ -14,7 +14,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 from harvester.crawler.config_file import UnknownKeyError
 from harvester.crawler.schedule import Cron
 from harvester.errors import HarvesterError, SelectorError
-from harvester.selectors import SELECTABLE, Selector, compile_selectors
+from harvester.page.selectors import SELECTABLE, Selector, compile_selectors
 
 T = TypeVar("T")
 
@@ -82,7 +82,7 @@ def _web_url(text: str) -> str:
 
 
 def _check_zone(name: str) -> None:
-    from harvester.page import resolve_timezone  # brings NumPy, which reading a store does without
+    from harvester.page.page import resolve_timezone  # brings NumPy, which reading a store does without
 
     resolve_timezone(name)
 

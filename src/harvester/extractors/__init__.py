@@ -23,7 +23,7 @@ from harvester.extractors.site_name import extract_site_name
 from harvester.extractors.summary import extract_summary
 from harvester.extractors.tags import extract_tags
 from harvester.extractors.title import extract_title
-from harvester.kinds import PageKind
+from harvester.extractors.kinds import PageKind
 
 __all__ = ["Dates", "DensityBody", "Extractors", "Found"]
 _DENSITY_BODY = DensityBody()

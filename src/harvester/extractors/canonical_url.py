@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from harvester.blocks import Body
+from harvester.formats.blocks import Body
 from harvester.extractors.protocols import Found
-from harvester.metadata.values import plain
-from harvester.page import Page
+from harvester.page.metadata.values import plain
+from harvester.page.page import Page
 
 
 def extract_canonical_url(page: Page, title: str | None, body: Body) -> Found[str | None]:

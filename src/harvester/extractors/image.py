@@ -7,13 +7,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from harvester.blocks import Body
+from harvester.formats.blocks import Body
 from harvester.extractors.protocols import Found
-from harvester.metadata.values import listed, plain
-from harvester.page import Page
-from harvester.pictures import picture_source
-from harvester.tree import Role
-from harvester.tree.tags import CODES
+from harvester.page.metadata.values import listed, plain
+from harvester.page.page import Page
+from harvester.page.pictures import picture_source
+from harvester.page.tree import Role
+from harvester.page.tree.tags import CODES
 
 _META_TAGS = (
     "og:image",

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from harvester.blocks import Body
-from harvester.page import Page
-from harvester.tree import Role
-from harvester.tree.text import tidy
+from harvester.formats.blocks import Body
+from harvester.page.page import Page
+from harvester.page.tree import Role
+from harvester.page.tree.text import tidy
 
 _PARAGRAPH = 160
 _BEFORE, _AFTER, _PAST_END = 6, 40, 10

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Generic, Protocol, TypeVar
 
-from harvester.blocks import Body
-from harvester.page import Page
+from harvester.formats.blocks import Body
+from harvester.page.page import Page
 
 T_co = TypeVar("T_co", covariant=True)
 

@@ -11,12 +11,12 @@ from harvester.extractors.authors.names import after_cue, distinct, split_names
 from harvester.extractors.date.labels import labels_of
 from harvester.extractors.date.relative import relative_mention
 from harvester.extractors.date.spellings import DateReader
-from harvester.metadata.locales import read_locale
-from harvester.page import Page
-from harvester.parsing import Element
-from harvester.pictures import picture_source
-from harvester.selectors import Selector
-from harvester.tree.text import tidy
+from harvester.page.metadata.locales import read_locale
+from harvester.page.page import Page
+from harvester.page.parsing import Element
+from harvester.page.pictures import picture_source
+from harvester.page.selectors import Selector
+from harvester.page.tree.text import tidy
 
 _MOST_MATCHES = 200
 _Match = Element | str

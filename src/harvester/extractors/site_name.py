@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from harvester.blocks import Body
+from harvester.formats.blocks import Body
 from harvester.extractors.protocols import Found
-from harvester.metadata.site import SEPARATOR
-from harvester.page import Page
-from harvester.tree.text import letters
+from harvester.page.metadata.site import SEPARATOR
+from harvester.page.page import Page
+from harvester.page.tree.text import letters
 
 _LONGEST = 60
 

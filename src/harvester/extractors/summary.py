@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from itertools import islice
 
-from harvester.blocks import Body
+from harvester.formats.blocks import Body
 from harvester.extractors.protocols import Found
-from harvester.metadata.site import SEPARATOR, title_ending
-from harvester.metadata.values import plain
-from harvester.page import Page
-from harvester.tree import Role
-from harvester.tree.text import letters
+from harvester.page.metadata.site import SEPARATOR, title_ending
+from harvester.page.metadata.values import plain
+from harvester.page.page import Page
+from harvester.page.tree import Role
+from harvester.page.tree.text import letters
 
 _SHORTEST, _ENOUGH, _LONGEST = 25, 120, 500
 _META_TAGS = ("dc.description", "twitter:description", "description", "og:description")

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from harvester.blocks import Body
+from harvester.formats.blocks import Body
 from harvester.extractors.protocols import Found
-from harvester.metadata.values import listed, plain
-from harvester.page import Page
-from harvester.tree import Role
-from harvester.tree.tags import CODES
+from harvester.page.metadata.values import listed, plain
+from harvester.page.page import Page
+from harvester.page.tree import Role
+from harvester.page.tree.tags import CODES
 
 _MOST, _LONGEST = 50, 80
 _BETWEEN = re.compile(r"[,;，、；،|]")

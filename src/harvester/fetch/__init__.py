@@ -5,22 +5,10 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from harvester.fetch.errors import (
-    AddressError,
-    FetchError,
-    FetchTimeoutError,
-    HTTPStatusError,
-    InvalidURLError,
-    NetworkError,
-    NotHTMLResponseError,
-    RedirectError,
-    RenderError,
-    RobotsError,
-    RobotsUnreachableError,
-    TooLargeError,
-)
+from harvester.errors import FetchError, InvalidURLError
+from harvester.fetch.errors import AddressError, FetchTimeoutError, HTTPStatusError, NetworkError, NotHTMLResponseError, RedirectError, RenderError, RobotsError, RobotsUnreachableError, TooLargeError
 from harvester.fetch.response import Response
-from harvester.fetch.urls import is_url, redact
+from harvester.plumbing.urls import is_url, redact
 
 if TYPE_CHECKING:
     from harvester.fetch.fetchers import AsyncFetcher, Fetcher

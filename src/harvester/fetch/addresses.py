@@ -9,7 +9,7 @@ from ipaddress import IPv4Address, IPv6Address, IPv6Network
 
 from harvester.fetch.dns import Address, Names, literal_address
 from harvester.fetch.errors import AddressError
-from harvester.fetch.urls import Url
+from harvester.plumbing.urls import Url
 
 # Gateways deliver these to the IPv4 address in their last four bytes.
 _NAT64 = IPv6Network("64:ff9b::/96")

@@ -6,7 +6,8 @@ import zlib
 
 import httpx
 
-from harvester.fetch.errors import FetchError, NetworkError, TooLargeError
+from harvester.errors import FetchError
+from harvester.fetch.errors import NetworkError, TooLargeError
 
 # httpx would unpack a bomb whole before its size could be seen, so unpacking is done here.
 ACCEPT_ENCODING = "gzip, deflate"

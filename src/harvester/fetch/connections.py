@@ -21,7 +21,7 @@ from harvester.fetch.dns import Names
 from harvester.fetch.download import Request
 from harvester.fetch.settings import Settings
 from harvester.fetch.threads import in_own_thread
-from harvester.fetch.urls import Url
+from harvester.plumbing.urls import Url
 
 _KEEP_ALIVE = httpx.Limits(max_connections=1, keepalive_expiry=30)
 _MAX_IDLE = 128

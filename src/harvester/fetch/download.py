@@ -20,19 +20,12 @@ import httpx
 from harvester.fetch import redirects
 from harvester.fetch.addresses import Scope
 from harvester.fetch.body import ACCEPT_ENCODING, read_body
-from harvester.fetch.errors import (
-    FetchError,
-    FetchTimeoutError,
-    HTTPStatusError,
-    InvalidURLError,
-    NetworkError,
-    NotHTMLResponseError,
-    RedirectError,
-)
+from harvester.errors import FetchError, InvalidURLError
+from harvester.fetch.errors import FetchTimeoutError, HTTPStatusError, NetworkError, NotHTMLResponseError, RedirectError
 from harvester.fetch.headers import add_cookies, without_credentials
 from harvester.fetch.response import Response
 from harvester.fetch.settings import Settings
-from harvester.fetch.urls import Url
+from harvester.plumbing.urls import Url
 
 MAX_REDIRECTS = 10
 _FIRST_RETRY_SECONDS = 0.5

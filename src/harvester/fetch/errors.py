@@ -4,28 +4,9 @@ from __future__ import annotations
 
 from http import HTTPStatus
 
-from harvester.errors import HarvesterError, InputError, LimitError, NotHTMLError
+from harvester.errors import FetchError, InputError, LimitError, NotHTMLError
 
 _TRANSIENT_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504, *range(520, 525)})
-
-
-class FetchError(HarvesterError):
-    """A URL could not be downloaded. `url` never holds credentials."""
-
-    transient = False
-    """Whether the same request may succeed later."""
-
-    retry_after: float | None = None
-    """The seconds that the site asked us to stay away, if it said."""
-
-    def __init__(self, url: str, reason: str) -> None:
-        super().__init__(f"{url}: {reason}")
-        self.url = url
-        self.reason = reason
-
-
-class InvalidURLError(FetchError, InputError):
-    """The text is not an http(s) URL."""
 
 
 class HTTPStatusError(FetchError):

@@ -9,9 +9,10 @@ import httpx
 from lxml import etree
 from w3lib.encoding import html_to_unicode
 
-from harvester.fetch.errors import InvalidURLError, RedirectError
+from harvester.errors import InvalidURLError
+from harvester.fetch.errors import RedirectError
 from harvester.fetch.response import Response
-from harvester.fetch.urls import Url
+from harvester.plumbing.urls import Url
 
 _REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 _PRINTABLE = bytes(range(0x20, 0x7F))

@@ -13,9 +13,10 @@ from playwright import async_api as playwright
 
 from harvester.fetch.browser import Browser
 from harvester.fetch.download import MAX_REDIRECTS, Download, Request
-from harvester.fetch.errors import FetchError, RedirectError, RenderError, TooLargeError
+from harvester.errors import FetchError
+from harvester.fetch.errors import RedirectError, RenderError, TooLargeError
 from harvester.fetch.response import Response
-from harvester.fetch.urls import Url
+from harvester.plumbing.urls import Url
 
 logger = logging.getLogger(__name__)
 

@@ -15,7 +15,7 @@ from harvester.fetch.download import Download, Gate, Request, Sender
 from harvester.fetch.headers import checked_headers
 from harvester.fetch.response import Response
 from harvester.fetch.settings import Settings
-from harvester.fetch.urls import Url
+from harvester.plumbing.urls import Url
 
 if TYPE_CHECKING:
     from harvester.fetch.browser import Browser

@@ -10,7 +10,7 @@ import httpx
 
 from harvester.errors import InputError
 from harvester.fetch.dns import Resolver
-from harvester.fetch.urls import redact
+from harvester.plumbing.urls import redact
 
 Client = httpx.Client | httpx.AsyncClient
 Transport = httpx.BaseTransport | httpx.AsyncBaseTransport

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from html import escape
 
-from harvester.blocks import Block, Body, Group, Paragraph, Picture
+from harvester.formats.blocks import Block, Body, Group, Paragraph, Picture
 from harvester.formats.inline import events
-from harvester.urls import absolute
+from harvester.plumbing.urls import absolute
 
 
 def to_html(body: Body) -> str:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from harvester.blocks import Mark, Paragraph
-from harvester.urls import absolute
+from harvester.formats.blocks import Mark, Paragraph
+from harvester.plumbing.urls import absolute
 
 _LINK_SCHEMES = ("http://", "https://", "mailto:", "tel:")
 

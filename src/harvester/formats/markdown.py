@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from harvester.blocks import Block, Body, Group, Mark, Paragraph, Picture, leaves
+from harvester.formats.blocks import Block, Body, Group, Mark, Paragraph, Picture, leaves
 from harvester.formats.inline import events
-from harvester.urls import absolute
+from harvester.plumbing.urls import absolute
 
 _SPECIAL = re.compile(r"[\\`*_\[\]|~&]")
 _LINE_START = re.compile(r"\d{1,9}(?=[.)](?:\s|$))|(?=[#>+=-]|:-)")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harvester.blocks import Block, Body, Group, Paragraph
+from harvester.formats.blocks import Block, Body, Group, Paragraph
 
 
 def to_text(body: Body) -> str:

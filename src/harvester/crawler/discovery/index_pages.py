@@ -20,8 +20,8 @@ from harvester.crawler.discovery.shapes import (
     same_site,
 )
 from harvester.crawler.urls import clean, url_key
-from harvester.page import Page
-from harvester.selectors import Selector
+from harvester.page.page import Page
+from harvester.page.selectors import Selector
 
 MAX_FEEDS = 5
 MAX_SECTIONS = 50

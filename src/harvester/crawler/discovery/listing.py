@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime, time, timedelta, timezone
 from enum import StrEnum
 
 from harvester.errors import HarvesterError
-from harvester.kinds import PageKind
+from harvester.extractors.kinds import PageKind
 
 _LAST_ZONE = timezone(timedelta(hours=-12))
 

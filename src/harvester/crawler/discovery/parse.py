@@ -15,8 +15,8 @@ from harvester.crawler.discovery.index_pages import read_index
 from harvester.crawler.discovery.listing import Listing, ListingError, Rules, describe
 from harvester.crawler.discovery.sitemaps import read_sitemap
 from harvester.fetch import Response
-from harvester.kinds import PageKind
-from harvester.page import Page
+from harvester.extractors.kinds import PageKind
+from harvester.page.page import Page
 
 MAX_LISTING_BYTES = 50 * 2**20  # what the sitemap protocol allows, unpacked
 

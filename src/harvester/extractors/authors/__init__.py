@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from harvester.blocks import Body
+from harvester.formats.blocks import Body
 from harvester.extractors.authors.bylines import Byline, find_bylines
 from harvester.extractors.authors.names import after_cue, distinct, is_account, split_names
 from harvester.extractors.nearby import Nearby
 from harvester.extractors.protocols import Found
-from harvester.metadata.site import title_ending
-from harvester.metadata.values import plain
-from harvester.page import Page
-from harvester.tree.text import letters
+from harvester.page.metadata.site import title_ending
+from harvester.page.metadata.values import plain
+from harvester.page.page import Page
+from harvester.page.tree.text import letters
 
 _META_TAGS = (
     "citation_author", "author", "article:author", "parsely-author", "sailthru.author",

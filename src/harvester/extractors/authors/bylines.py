@@ -10,8 +10,8 @@ from typing import NamedTuple
 from harvester.extractors.authors import words
 from harvester.extractors.authors.names import after_cue, reporters, split_names
 from harvester.extractors.nearby import Nearby
-from harvester.tree import Role
-from harvester.tree.tags import CODES
+from harvester.page.tree import Role
+from harvester.page.tree.tags import CODES
 
 _LONGEST_LINE = 200
 _PROFILE = re.compile(

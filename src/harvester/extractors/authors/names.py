@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from harvester.extractors.authors import words
-from harvester.tree.text import letters
+from harvester.page.tree.text import letters
 
 _LONGEST = 400
 _WORD = re.compile(r"[^\W\d]+")

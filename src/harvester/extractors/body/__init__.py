@@ -9,17 +9,17 @@ from os import PathLike
 
 import numpy as np
 
-from harvester.blocks import Body, Paragraph
+from harvester.formats.blocks import Body, Paragraph
 from harvester.extractors.body.features import feature_matrix
 from harvester.extractors.body.layout import Layout
 from harvester.extractors.body.scorer import Scorer, bundled_scorer
 from harvester.extractors.body.selection import Selection, select
 from harvester.extractors.body.structure import build_body
 from harvester.extractors.protocols import Found
-from harvester.page import Page
-from harvester.parsing import Element
-from harvester.tree import Role
-from harvester.tree.text import tidy
+from harvester.page.page import Page
+from harvester.page.parsing import Element
+from harvester.page.tree import Role
+from harvester.page.tree.text import tidy
 
 _MARKUP = re.compile(r"</(?:p|div|li|h\d|a|b|i|em|strong|span)>|<br\s*/?>|<p>", re.IGNORECASE)
 _CAPTIONS = "//figcaption | //*[contains(@class, 'caption')]"

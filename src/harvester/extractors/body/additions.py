@@ -7,9 +7,9 @@ import numpy as np
 from harvester.extractors.body import cues
 from harvester.extractors.body.layout import CHROME, TRIMMINGS, Layout
 from harvester.extractors.body.tables import data_tables
-from harvester.tree import Role
-from harvester.tree.outline import Flags, Floats
-from harvester.tree.tags import CODES, tag_set
+from harvester.page.tree import Role
+from harvester.page.tree.outline import Flags, Floats
+from harvester.page.tree.tags import CODES, tag_set
 
 _STRUCTURE = tag_set("ul ol dl blockquote")
 _NOT_A_STANDFIRST = (

@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harvester.extractors.body.layout import CHROME, TRIMMINGS, Layout
-from harvester.tree import Role, tags
-from harvester.tree.outline import Floats, Ints, running_total
-from harvester.tree.tags import CODES
+from harvester.page.tree import Role, tags
+from harvester.page.tree.outline import Floats, Ints, running_total
+from harvester.page.tree.tags import CODES
 
 Rows: TypeAlias = Iterator[tuple[str, NDArray[Any]]]
 

@@ -7,10 +7,10 @@ import re
 import numpy as np
 
 from harvester.extractors.body.wording import Wording
-from harvester.page import Page
-from harvester.tree import Role
-from harvester.tree.outline import Flags, Floats, Ints, running_total
-from harvester.tree.tags import CODES
+from harvester.page.page import Page
+from harvester.page.tree import Role
+from harvester.page.tree.outline import Flags, Floats, Ints, running_total
+from harvester.page.tree.tags import CODES
 
 # Parts of the site, and parts of a story that are not its text.
 CHROME = (

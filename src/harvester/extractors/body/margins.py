@@ -8,8 +8,8 @@ import numpy as np
 
 from harvester.extractors.body import cues
 from harvester.extractors.body.layout import Layout
-from harvester.tree import Role
-from harvester.tree.outline import Flags, Floats
+from harvester.page.tree import Role
+from harvester.page.tree.outline import Flags, Floats
 
 _STRUCTURED = Role.CODE | Role.TABLE | Role.LIST | Role.QUOTE
 _LINES_AT_AN_END = 5

@@ -5,11 +5,11 @@ from __future__ import annotations
 from itertools import groupby, pairwise
 from operator import itemgetter
 
-from harvester.blocks import Mark
-from harvester.tree import DensityTree
-from harvester.tree.outline import Ints
-from harvester.tree.tags import CODES, tag_set
-from harvester.tree.text import tidy
+from harvester.formats.blocks import Mark
+from harvester.page.tree import DensityTree
+from harvester.page.tree.outline import Ints
+from harvester.page.tree.tags import CODES, tag_set
+from harvester.page.tree.text import tidy
 
 _TAGS = {"a": "a", "b": "strong", "strong": "strong", "i": "em", "em": "em"}
 _TAGS |= dict.fromkeys(("code", "kbd", "samp"), "code")

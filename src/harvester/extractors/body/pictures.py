@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from harvester.blocks import Picture
-from harvester.pictures import picture_source
-from harvester.tree import DensityTree, Role
-from harvester.tree.outline import Flags, Floats, Ints
-from harvester.tree.tags import CODES
-from harvester.tree.text import tidy
+from harvester.formats.blocks import Picture
+from harvester.page.pictures import picture_source
+from harvester.page.tree import DensityTree, Role
+from harvester.page.tree.outline import Flags, Floats, Ints
+from harvester.page.tree.tags import CODES
+from harvester.page.tree.text import tidy
 
 _FURNITURE = Role.RELATED | Role.SHARE | Role.BYLINE | Role.ADVERT | Role.PROMO | Role.TEASER
 _ILLUSTRATION = Role.FIGURE | Role.MEDIA | Role.CAPTION

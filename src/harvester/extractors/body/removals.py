@@ -8,11 +8,11 @@ import numpy as np
 
 from harvester.extractors.body import cues
 from harvester.extractors.body.layout import Layout
-from harvester.parsing import Element
-from harvester.tree import Role
-from harvester.tree.outline import Flags, Floats
-from harvester.tree.tags import CODES
-from harvester.tree.text import letters
+from harvester.page.parsing import Element
+from harvester.page.tree import Role
+from harvester.page.tree.outline import Flags, Floats
+from harvester.page.tree.tags import CODES
+from harvester.page.tree.text import letters
 
 _ASIDES = (
     Role.RELATED | Role.SHARE | Role.ADVERT | Role.TAGS | Role.BYLINE | Role.CONTENTS | Role.PROMO

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from harvester.errors import InputError
-from harvester.tree.outline import Floats, Ints
+from harvester.page.tree.outline import Floats, Ints
 
 MODEL_FILE = Path(__file__).with_name("model.npz")
 _BLOCKS_AT_ONCE = 2048

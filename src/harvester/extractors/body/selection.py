@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from harvester.extractors.body import additions, margins, removals
 from harvester.extractors.body.layout import Layout
-from harvester.tree.outline import Flags, Floats
+from harvester.page.tree.outline import Flags, Floats
 
 Rule = Callable[[Layout, Flags, Floats], Flags | None]
 

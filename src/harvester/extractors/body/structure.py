@@ -7,14 +7,14 @@ from itertools import groupby
 
 import numpy as np
 
-from harvester.blocks import Block, Body, Group, Paragraph
+from harvester.formats.blocks import Block, Body, Group, Paragraph
 from harvester.extractors.body.marks import find_marks
 from harvester.extractors.body.pictures import find_pictures
 from harvester.extractors.body.tables import CELL, build_table, data_tables, number_in
-from harvester.parsing import Element
-from harvester.tree import DensityTree
-from harvester.tree.outline import Flags, Floats, Ints
-from harvester.tree.tags import CODES, HEADING, NAMES, tag_set
+from harvester.page.parsing import Element
+from harvester.page.tree import DensityTree
+from harvester.page.tree.outline import Flags, Floats, Ints
+from harvester.page.tree.tags import CODES, HEADING, NAMES, tag_set
 
 _LIST = tag_set("ul ol")
 _MEMBER = tag_set("li td th")

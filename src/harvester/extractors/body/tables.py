@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from harvester.blocks import Block, Group
-from harvester.parsing import Element
-from harvester.tree import DensityTree
-from harvester.tree.outline import Flags
-from harvester.tree.tags import CODES, tag_set
+from harvester.formats.blocks import Block, Group
+from harvester.page.parsing import Element
+from harvester.page.tree import DensityTree
+from harvester.page.tree.outline import Flags
+from harvester.page.tree.tags import CODES, tag_set
 
 CELL = tag_set("td th")
 _MAX_COLUMNS = 50  # that spans may add, so that a small page cannot describe a vast table

@@ -7,7 +7,7 @@ from collections import Counter
 import numpy as np
 from numpy.typing import NDArray
 
-from harvester.tree.outline import Flags, Floats, Ints
+from harvester.page.tree.outline import Flags, Floats, Ints
 
 _SAMPLE = 80
 _LARGEST = 2000  # past this, one block would outvote the rest of its page

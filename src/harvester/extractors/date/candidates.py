@@ -14,10 +14,10 @@ from harvester.extractors.date.relative import relative_mention
 from harvester.extractors.date.spellings import DateReader, Mention, day_of
 from harvester.extractors.date.vocabulary import month_number
 from harvester.extractors.nearby import Nearby
-from harvester.metadata.values import plain
-from harvester.page import Page
-from harvester.tree import Role
-from harvester.tree.tags import CODES
+from harvester.page.metadata.values import plain
+from harvester.page.page import Page
+from harvester.page.tree import Role
+from harvester.page.tree.tags import CODES
 
 _LINKED = (("datePublished", 3.0, False), ("dateCreated", 1.5, False), ("dateModified", 3.0, True))
 _DIGITS = re.compile(r"\d\d|年")

@@ -6,7 +6,7 @@ import re
 from datetime import time, timedelta, timezone, tzinfo
 from functools import cache
 
-from harvester.page import resolve_timezone
+from harvester.page.page import resolve_timezone
 
 _ZONES_BY_HOURS = {
     -10: "HST", -9: "AKST", -8: "PST AKDT", -7: "MST PDT", -6: "CST MDT", -5: "EST CDT",

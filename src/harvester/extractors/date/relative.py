@@ -10,7 +10,7 @@ from harvester.extractors.date.calendars import gregorian_day
 from harvester.extractors.date.clock import find_time
 from harvester.extractors.date.spellings import Mention, combine
 from harvester.extractors.date.vocabulary import likely_languages, month_number, table
-from harvester.page import Page
+from harvester.page.page import Page
 
 _UNITS = ("second", "minute", "hour", "day")  # "2 weeks ago" names no day
 _DAY_WORDS = ("0 day ago", "1 day ago", "2 day ago")

@@ -17,8 +17,8 @@ from harvester.extractors.date.calendars import (
 )
 from harvester.extractors.date.clock import find_time
 from harvester.extractors.date.vocabulary import month_number, persian_month_number
-from harvester.metadata.site import host_of
-from harvester.page import Page
+from harvester.page.metadata.site import host_of
+from harvester.page.page import Page
 
 _LONGEST = 300
 _FILLERS = frozenset(

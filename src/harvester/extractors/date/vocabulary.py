@@ -7,7 +7,7 @@ from functools import cache
 from importlib.util import module_from_spec, spec_from_file_location
 from typing import Any
 
-from harvester.package_data import package_folder
+from harvester.plumbing.package_data import package_folder
 
 _MONTHS = "january february march april may june july august september october november december"
 _PERSIAN_MONTHS = "فروردین اردیبهشت خرداد تیر مرداد شهریور مهر آبان آذر دی بهمن اسفند"

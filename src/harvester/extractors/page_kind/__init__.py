@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 from itertools import islice
 
-from harvester.blocks import Body
+from harvester.formats.blocks import Body
 from harvester.extractors.page_kind.index import is_index
 from harvester.extractors.page_kind.obstacles import REASONS, kind_saying, kind_titled
 from harvester.extractors.protocols import Found
-from harvester.kinds import PageKind
-from harvester.metadata.site import SEPARATOR
-from harvester.page import Page
-from harvester.tree import Role
-from harvester.tree.tags import CODES
+from harvester.extractors.kinds import PageKind
+from harvester.page.metadata.site import SEPARATOR
+from harvester.page.page import Page
+from harvester.page.tree import Role
+from harvester.page.tree.tags import CODES
 
 # Sizes are in bytes of UTF-8, which say about as much in any script.
 _NOTICE = 1500

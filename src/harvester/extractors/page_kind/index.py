@@ -12,9 +12,9 @@ from math import log1p
 
 import numpy as np
 
-from harvester.blocks import Body
-from harvester.page import Page
-from harvester.tree import Role
+from harvester.formats.blocks import Body
+from harvester.page.page import Page
+from harvester.page.tree import Role
 
 _AROUND = (
     Role.NAV | Role.FOOTER | Role.SIDEBAR | Role.COMMENT | Role.CONSENT | Role.POPUP | Role.RELATED

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import cache
 
-from harvester.kinds import PageKind
+from harvester.extractors.kinds import PageKind
 
 # What such a page calls itself. It must be the whole of a title, or of one part of it.
 _TITLES = {

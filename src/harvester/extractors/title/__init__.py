@@ -7,11 +7,11 @@ from collections.abc import Iterator
 
 from harvester.extractors.protocols import Found
 from harvester.extractors.title.stated import LONGEST, StatedTitles, is_section, size, without_site
-from harvester.metadata.site import SEPARATOR, SiteNames
-from harvester.metadata.values import plain
-from harvester.page import Page
-from harvester.tree import DensityTree, Role
-from harvester.tree.tags import BOLD, CODES
+from harvester.page.metadata.site import SEPARATOR, SiteNames
+from harvester.page.metadata.values import plain
+from harvester.page.page import Page
+from harvester.page.tree import DensityTree, Role
+from harvester.page.tree.tags import BOLD, CODES
 
 _ELSEWHERE = (
     Role.NAV | Role.SIDEBAR | Role.FOOTER | Role.RELATED | Role.POPUP | Role.CONSENT | Role.COMMENT

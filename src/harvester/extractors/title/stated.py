@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from harvester.metadata.site import SEPARATOR, SiteNames
-from harvester.metadata.values import plain
-from harvester.page import Page
+from harvester.page.metadata.site import SEPARATOR, SiteNames
+from harvester.page.metadata.values import plain
+from harvester.page.page import Page
 
 LONGEST = 300
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\W_\u0e00-\u0e7f\u3040-\u9fff]+")

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from harvester.parsing import MAX_DEPTH, MAX_ELEMENTS, Element, too_deep, too_many_elements
+from harvester.page.parsing import MAX_DEPTH, MAX_ELEMENTS, Element, too_deep, too_many_elements
 
 Ints: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.floating[Any]]

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from html import escape
 from typing import Any, NamedTuple
 
-from harvester.metadata.streamed import streamed_states
-from harvester.metadata.values import listed, plain, read_json, well_formed
-from harvester.parsing import Element
-from harvester.tree.text import letters
+from harvester.page.metadata.streamed import streamed_states
+from harvester.page.metadata.values import listed, plain, read_json, well_formed
+from harvester.page.parsing import Element
+from harvester.page.tree.text import letters
 
 _ASSIGNMENT = re.compile(
     r"""(?:__|State|STATE|Data|DATA|Content)["'\]]{0,2}\s?=\s*+(JSON\.parse\()?(?=[{"])"""

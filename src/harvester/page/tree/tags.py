@@ -8,8 +8,8 @@ from operator import attrgetter
 import numpy as np
 from lxml import etree
 
-from harvester.parsing import Element
-from harvester.tree.outline import Flags, Ints
+from harvester.page.parsing import Element
+from harvester.page.tree.outline import Flags, Ints
 
 _UNSEEN = (
     "script style svg select template textarea iframe title meta link base rt rp video audio "

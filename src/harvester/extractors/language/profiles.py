@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from harvester.package_data import package_folder
+from harvester.plumbing.package_data import package_folder
 
 _UNSEEN = 1e-5  # the share given to an n-gram that a profile lacks
 _BITS = 16

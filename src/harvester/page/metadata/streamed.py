@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-from harvester.metadata.values import read_json
+from harvester.page.metadata.values import read_json
 
 _PIECE = "self.__next_f.push("
 # A row is a line of JSON, or a text of so many bytes that other rows refer to as "$<id>".

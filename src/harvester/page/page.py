@@ -8,12 +8,12 @@ from functools import cached_property
 from itertools import chain
 
 from harvester.errors import InputError
-from harvester.metadata import Metadata
-from harvester.parsing import Element, Markup, parse
-from harvester.selectors import compile_selectors
-from harvester.tree import DensityTree
-from harvester.tree.headline import find_headline
-from harvester.urls import absolute
+from harvester.page.metadata import Metadata
+from harvester.page.parsing import Element, Markup, parse
+from harvester.page.selectors import compile_selectors
+from harvester.page.tree import DensityTree
+from harvester.page.tree.headline import find_headline
+from harvester.plumbing.urls import absolute
 
 
 class Page:

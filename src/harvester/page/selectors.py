@@ -10,7 +10,7 @@ from typing import TypeVar
 from lxml import etree
 
 from harvester.errors import SelectorError
-from harvester.parsing import Element
+from harvester.page.parsing import Element
 
 SELECTABLE = (
     "title",

@@ -5,17 +5,17 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from harvester.metadata.linked_data import LinkedData
-from harvester.metadata.locales import read_locale
-from harvester.metadata.site import SiteNames, title_ending
-from harvester.metadata.values import listed, plain, well_formed
-from harvester.parsing import Element
-from harvester.tree import DensityTree
-from harvester.tree.tags import CODES
-from harvester.urls import absolute
+from harvester.page.metadata.linked_data import LinkedData
+from harvester.page.metadata.locales import read_locale
+from harvester.page.metadata.site import SiteNames, title_ending
+from harvester.page.metadata.values import listed, plain, well_formed
+from harvester.page.parsing import Element
+from harvester.page.tree import DensityTree
+from harvester.page.tree.tags import CODES
+from harvester.plumbing.urls import absolute
 
 if TYPE_CHECKING:
-    from harvester.metadata.embedded import EmbeddedArticle
+    from harvester.page.metadata.embedded import EmbeddedArticle
 
 _MOST_TAGS = 2000
 _SITE_NAME_TAGS = ("application-name", "apple-mobile-web-app-title", "sitename")
@@ -122,7 +122,7 @@ class Metadata:
     @cached_property
     def embedded_article(self) -> EmbeddedArticle | None:
         """The story in a framework's JSON state. Slow: for pages that show next to no text."""
-        from harvester.metadata.embedded import find_embedded_article
+        from harvester.page.metadata.embedded import find_embedded_article
 
         return find_embedded_article(self._elements("script"), self._titles, self.own_url)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import unicodedata
 from collections import Counter
 
-from harvester.language.profiles import profiles
+from harvester.extractors.language.profiles import profiles
 
 _SAMPLE = 200  # characters, from each of three places
 _SURE_LEAD = 25.0

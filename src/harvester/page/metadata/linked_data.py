@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
-from harvester.metadata.values import listed, plain, read_json
-from harvester.tree.text import letters
+from harvester.page.metadata.values import listed, plain, read_json
+from harvester.page.tree.text import letters
 
 Item: TypeAlias = dict[str, Any]
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from harvester.tree.density import DensityTree
-from harvester.tree.outline import running_total
-from harvester.tree.roles import Role
-from harvester.tree.tags import CODES
-from harvester.tree.text import letters
+from harvester.page.tree.density import DensityTree
+from harvester.page.tree.outline import running_total
+from harvester.page.tree.roles import Role
+from harvester.page.tree.tags import CODES
+from harvester.page.tree.text import letters
 
 _ELSEWHERE = Role.NAV | Role.SIDEBAR | Role.FOOTER | Role.RELATED | Role.SHARE | Role.POPUP
 _LOOK_AHEAD = 15

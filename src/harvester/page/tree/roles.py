@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from harvester.parsing import Element
-from harvester.tree.tags import CODES, NAMES
+from harvester.page.parsing import Element
+from harvester.page.tree.tags import CODES, NAMES
 
 
 class Role:

@@ -6,15 +6,15 @@ from collections.abc import Callable, Mapping
 from datetime import date, datetime, tzinfo
 from typing import Any
 
-from harvester.blocks import Body
+from harvester.formats.blocks import Body
 from harvester.errors import InputError
-from harvester.evidence import Evidence
+from harvester.extractors.evidence import Evidence
 from harvester.extractors import Dates, Extractors, Found
 from harvester.extractors.body import body_of
 from harvester.extractors.selected import select_field
-from harvester.kinds import PageKind
-from harvester.page import Page
-from harvester.selectors import Selector
+from harvester.extractors.kinds import PageKind
+from harvester.page.page import Page
+from harvester.page.selectors import Selector
 
 _NOT_FOUND = "not found"
 

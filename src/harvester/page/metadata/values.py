@@ -6,7 +6,7 @@ import json
 import re
 from html import unescape
 
-from harvester.tree.text import tidy
+from harvester.page.tree.text import tidy
 
 _LONGEST = 5000
 _MARKUP = re.compile(r"</?(?:(p|br|div|li|h\d)|a|b|i|em|strong|span|img|sup|sub|ul)\b[^<>]*>", re.I)

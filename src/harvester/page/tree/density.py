@@ -9,13 +9,13 @@ from itertools import compress, repeat
 
 import numpy as np
 
-from harvester.parsing import Element
-from harvester.tree import tags
-from harvester.tree.menus import find_menus
-from harvester.tree.outline import Flags, Floats, Ints, Outline, running_total
-from harvester.tree.roles import TAG_ROLES, TELLING_ATTRIBUTES, Role, attribute_roles, label_roles
-from harvester.tree.tags import CODES
-from harvester.tree.text import LINE_BREAK, SUPERSCRIPTS, tidy, tidy_code
+from harvester.page.parsing import Element
+from harvester.page.tree import tags
+from harvester.page.tree.menus import find_menus
+from harvester.page.tree.outline import Flags, Floats, Ints, Outline, running_total
+from harvester.page.tree.roles import TAG_ROLES, TELLING_ATTRIBUTES, Role, attribute_roles, label_roles
+from harvester.page.tree.tags import CODES
+from harvester.page.tree.text import LINE_BREAK, SUPERSCRIPTS, tidy, tidy_code
 
 _PHRASE = tags.tag_set("a b strong em code")
 _CODE = tags.tag_set("code")

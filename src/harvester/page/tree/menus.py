@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from harvester.parsing import Element
+from harvester.page.parsing import Element
 
 _SIGNS_OF_A_STORY = ("p", "h1", "br", "article", "main", "time")
 _SHORTEST = 3

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from harvester.parsing import Element
+from harvester.page.parsing import Element
 
 _SINGLE = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-url", "src")
 _SETS = ("data-srcset", "data-lazy-srcset", "srcset")

@@ -1,4 +1,4 @@
-"""URLs as a browser reads them, with their credentials kept apart."""
+"""URLs: read and resolved as a browser does, with their credentials kept apart."""
 
 from __future__ import annotations
 
@@ -7,8 +7,11 @@ from base64 import b64encode
 from dataclasses import dataclass, field, replace
 from urllib.parse import unquote_to_bytes
 
-from harvester.fetch.errors import InvalidURLError
+from ada_url import URL, join_url, normalize_url
 
+from harvester.errors import InvalidURLError
+
+_WEB = ("http://", "https://")
 _WHOLE_URL = re.compile(r"\s*https?://\S+\s*", re.IGNORECASE)
 # A password with a bare "/" or "#" makes a web address invalid, so there the cut is generous.
 _CREDENTIALS = re.compile(r"^\s*(?:((?:https?|socks5h?):/+).*|(\w+://)?[^/]*)@", re.I | re.DOTALL)
@@ -29,8 +32,6 @@ class Url:
     def parse(cls, text: str | Url, base: Url | None = None) -> Url:
         if isinstance(text, Url):
             return text
-        from ada_url import URL
-
         text = str(text)  # It may be the URL type of httpx, yarl or pydantic.
         try:
             url = URL(text, str(base) if base else None)
@@ -86,3 +87,17 @@ def redact(url: str) -> str:
     except InvalidURLError as error:
         return error.url
     return str(parsed) if parsed.authorization else url
+
+
+def absolute(href: str | None, base: str | None, schemes: tuple[str, ...] = _WEB) -> str | None:
+    """Resolve `href` as a browser would; `None` if it cannot be, or has another scheme."""
+    if not href or not (href := href.strip()):
+        return None
+    try:
+        if base:
+            url: str = join_url(base, href)
+        else:
+            url = normalize_url(f"https:{href}" if href.startswith("//") else href)
+    except ValueError:
+        return None
+    return url if url.startswith(schemes) else None

@@ -1,0 +1,1 @@
+"""From a document to the parsed page that extractors read."""
