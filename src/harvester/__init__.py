@@ -7,7 +7,6 @@ if TYPE_CHECKING:
     from harvester.api import aextract, extract
     from harvester.article import Article
     from harvester.batch import Document, Failure, extract_many
-    from harvester.formats.blocks import Body
     from harvester.errors import (
         HarvesterError,
         InputError,
@@ -17,8 +16,9 @@ if TYPE_CHECKING:
         SelectorError,
     )
     from harvester.extractors import Dates, DensityBody, Extractors, Found
-    from harvester.fetch import AsyncFetcher, Fetcher, FetchError
     from harvester.extractors.kinds import PageKind
+    from harvester.fetch import AsyncFetcher, Fetcher, FetchError
+    from harvester.formats.blocks import Body
     from harvester.page.page import Page
 
 __all__ = [

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from harvester.article import Article
 from harvester.errors import InputError, LimitError
-from harvester.plumbing.urls import is_url, redact
 from harvester.page.page import resolve_timezone
 from harvester.page.parsing import MAX_BYTES
 from harvester.page.selectors import compile_selectors
+from harvester.plumbing.urls import is_url, redact
 
 if TYPE_CHECKING:
     from lxml.etree import _Element, _ElementTree

@@ -8,15 +8,15 @@ from datetime import date, datetime, tzinfo
 from functools import cached_property
 from typing import Any
 
-from harvester.formats.blocks import Body
 from harvester.errors import InputError
-from harvester.extractors.evidence import Evidence
 from harvester.extractors import Extractors
-from harvester.formats.text import to_text
+from harvester.extractors.evidence import Evidence
 from harvester.extractors.kinds import PageKind
+from harvester.extractors.reading import read_fields
+from harvester.formats.blocks import Body
+from harvester.formats.text import to_text
 from harvester.page.page import Page
 from harvester.page.parsing import Markup
-from harvester.extractors.reading import read_fields
 
 FIELDS = (
     "url",

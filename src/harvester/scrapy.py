@@ -12,10 +12,10 @@ from harvester.article import Article
 from harvester.errors import InputError, NotHTMLError, needs_extra
 from harvester.fetch.headers import USER_AGENT
 from harvester.fetch.response import may_be_page
-from harvester.plumbing.urls import Url, redact
 from harvester.page.page import resolve_timezone
 from harvester.page.parsing import MAX_BYTES
 from harvester.page.selectors import compile_selectors
+from harvester.plumbing.urls import Url, redact
 
 with needs_extra("scrapy"):
     from scrapy import Request, Spider

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harvester import InputError
-from harvester.plumbing.textfiles import read_text
 from harvester.batch.url_lists import parse_url_list
+from harvester.plumbing.textfiles import read_text
 
 A, B = "https://example.com/a", "https://example.org/7,114,b.html?x=1;y=(2)"
 

@@ -9,8 +9,8 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
 
-from harvester.plumbing.textfiles import read_text
 from harvester.errors import InputError
+from harvester.plumbing.textfiles import read_text
 
 _COLUMNS = {
     **dict.fromkeys(["name", "company", "companyname"], "name"),

@@ -93,8 +93,8 @@ def _inputs(args: argparse.Namespace) -> list[Input]:
         raise UsageError("standard input (-) can be read only once")
     inputs = [given for name in args.sources for given in _named(name)]
     for name in args.input:
-        from harvester.plumbing.textfiles import decode_text, read_text
         from harvester.batch.url_lists import parse_url_list
+        from harvester.plumbing.textfiles import decode_text, read_text
 
         text = decode_text(sys.stdin.buffer.read(), name) if name == "-" else read_text(name)
         inputs += parse_url_list(text, name)

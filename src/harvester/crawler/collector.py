@@ -16,8 +16,8 @@ from harvester.crawler.store import links, sites
 from harvester.crawler.store.database import StoreError
 from harvester.crawler.store.links import Link, State
 from harvester.errors import HarvesterError, LimitError, NotHTMLError
-from harvester.fetch import AddressError, FetchError, InvalidURLError, Response, RobotsError
 from harvester.extractors.kinds import PageKind
+from harvester.fetch import AddressError, FetchError, InvalidURLError, Response, RobotsError
 
 _AT_ONCE = 4
 _MAX_ATTEMPTS = 30  # about a day

@@ -13,8 +13,8 @@ from urllib.parse import quote
 import yaml
 from pydantic import ValidationError
 
-from harvester.plumbing.textfiles import read_text
 from harvester.errors import InputError
+from harvester.plumbing.textfiles import read_text
 
 Place = tuple[str | int, ...]
 

@@ -18,8 +18,8 @@ from harvester.crawler.fragments import from_fragment
 from harvester.crawler.plugins import load_extractors
 from harvester.crawler.urls import clean, url_key
 from harvester.extractors.evidence import Evidence
-from harvester.fetch import Response
 from harvester.extractors.kinds import PageKind
+from harvester.fetch import Response
 from harvester.page.page import Page
 
 _MAX_RAW_CHARACTERS = 2_000_000  # under MariaDB's default packet size, at 4 bytes each

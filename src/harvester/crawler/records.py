@@ -8,10 +8,10 @@ from datetime import date, datetime
 from typing import Any
 
 from harvester.article import FIELDS, Article
-from harvester.formats.blocks import Body
 from harvester.crawler.fragments import from_fragment
 from harvester.extractors.evidence import Evidence
 from harvester.extractors.kinds import PageKind
+from harvester.formats.blocks import Body
 
 RECORD_FIELDS = ("id", "source", "fetched_at", *FIELDS, "companies")
 

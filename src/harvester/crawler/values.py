@@ -82,7 +82,9 @@ def _web_url(text: str) -> str:
 
 
 def _check_zone(name: str) -> None:
-    from harvester.page.page import resolve_timezone  # brings NumPy, which reading a store does without
+    from harvester.page.page import (
+        resolve_timezone,  # brings NumPy, which reading a store does without
+    )
 
     resolve_timezone(name)
 

@@ -11,6 +11,7 @@ from harvester.extractors.body import DensityBody
 from harvester.extractors.canonical_url import extract_canonical_url
 from harvester.extractors.date import extract_date
 from harvester.extractors.image import extract_image
+from harvester.extractors.kinds import PageKind
 from harvester.extractors.page_kind import extract_page_kind
 from harvester.extractors.protocols import (
     BodyExtractor,
@@ -23,7 +24,6 @@ from harvester.extractors.site_name import extract_site_name
 from harvester.extractors.summary import extract_summary
 from harvester.extractors.tags import extract_tags
 from harvester.extractors.title import extract_title
-from harvester.extractors.kinds import PageKind
 
 __all__ = ["Dates", "DensityBody", "Extractors", "Found"]
 _DENSITY_BODY = DensityBody()

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from harvester.formats.blocks import Body
 from harvester.extractors.protocols import Found
+from harvester.formats.blocks import Body
 from harvester.page.metadata.values import plain
 from harvester.page.page import Page
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from harvester.formats.blocks import Body
 from harvester.extractors.protocols import Found
+from harvester.formats.blocks import Body
 from harvester.page.metadata.values import listed, plain
 from harvester.page.page import Page
 from harvester.page.pictures import picture_source

@@ -6,13 +6,13 @@ from collections.abc import Callable, Mapping
 from datetime import date, datetime, tzinfo
 from typing import Any
 
-from harvester.formats.blocks import Body
 from harvester.errors import InputError
-from harvester.extractors.evidence import Evidence
 from harvester.extractors import Dates, Extractors, Found
 from harvester.extractors.body import body_of
-from harvester.extractors.selected import select_field
+from harvester.extractors.evidence import Evidence
 from harvester.extractors.kinds import PageKind
+from harvester.extractors.selected import select_field
+from harvester.formats.blocks import Body
 from harvester.page.page import Page
 from harvester.page.selectors import Selector
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from itertools import islice
 
-from harvester.formats.blocks import Body
 from harvester.extractors.protocols import Found
+from harvester.formats.blocks import Body
 from harvester.page.metadata.site import SEPARATOR, title_ending
 from harvester.page.metadata.values import plain
 from harvester.page.page import Page

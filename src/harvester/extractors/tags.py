@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from harvester.formats.blocks import Body
 from harvester.extractors.protocols import Found
+from harvester.formats.blocks import Body
 from harvester.page.metadata.values import listed, plain
 from harvester.page.page import Page
 from harvester.page.tree import Role

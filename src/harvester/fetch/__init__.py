@@ -6,7 +6,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from harvester.errors import FetchError, InvalidURLError
-from harvester.fetch.errors import AddressError, FetchTimeoutError, HTTPStatusError, NetworkError, NotHTMLResponseError, RedirectError, RenderError, RobotsError, RobotsUnreachableError, TooLargeError
+from harvester.fetch.errors import (
+    AddressError,
+    FetchTimeoutError,
+    HTTPStatusError,
+    NetworkError,
+    NotHTMLResponseError,
+    RedirectError,
+    RenderError,
+    RobotsError,
+    RobotsUnreachableError,
+    TooLargeError,
+)
 from harvester.fetch.response import Response
 from harvester.plumbing.urls import is_url, redact
 

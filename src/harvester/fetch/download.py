@@ -17,11 +17,17 @@ from typing import Protocol
 
 import httpx
 
+from harvester.errors import FetchError, InvalidURLError
 from harvester.fetch import redirects
 from harvester.fetch.addresses import Scope
 from harvester.fetch.body import ACCEPT_ENCODING, read_body
-from harvester.errors import FetchError, InvalidURLError
-from harvester.fetch.errors import FetchTimeoutError, HTTPStatusError, NetworkError, NotHTMLResponseError, RedirectError
+from harvester.fetch.errors import (
+    FetchTimeoutError,
+    HTTPStatusError,
+    NetworkError,
+    NotHTMLResponseError,
+    RedirectError,
+)
 from harvester.fetch.headers import add_cookies, without_credentials
 from harvester.fetch.response import Response
 from harvester.fetch.settings import Settings

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from http import HTTPStatus
 
-from harvester.errors import FetchError, InputError, LimitError, NotHTMLError
+from harvester.errors import FetchError, LimitError, NotHTMLError
 
 _TRANSIENT_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504, *range(520, 525)})
 

@@ -18,8 +18,8 @@ from harvester.fetch.headers import standing_headers
 from harvester.fetch.response import Response
 from harvester.fetch.session import Session
 from harvester.fetch.settings import Client, Settings, Transport, choose_proxies
-from harvester.plumbing.urls import Url
 from harvester.page.parsing import MAX_BYTES
+from harvester.plumbing.urls import Url
 
 
 class _Configured:

@@ -13,9 +13,14 @@ from typing import TypeVar
 
 from protego import Protego
 
-from harvester.errors import InputError
-from harvester.errors import FetchError
-from harvester.fetch.errors import AddressError, HTTPStatusError, RedirectError, RobotsError, RobotsUnreachableError
+from harvester.errors import FetchError, InputError
+from harvester.fetch.errors import (
+    AddressError,
+    HTTPStatusError,
+    RedirectError,
+    RobotsError,
+    RobotsUnreachableError,
+)
 from harvester.fetch.fetchers import AsyncFetcher
 from harvester.fetch.response import Response
 from harvester.plumbing.urls import Url

@@ -11,9 +11,9 @@ from dataclasses import replace
 import httpx
 from playwright import async_api as playwright
 
+from harvester.errors import FetchError
 from harvester.fetch.browser import Browser
 from harvester.fetch.download import MAX_REDIRECTS, Download, Request
-from harvester.errors import FetchError
 from harvester.fetch.errors import RedirectError, RenderError, TooLargeError
 from harvester.fetch.response import Response
 from harvester.plumbing.urls import Url

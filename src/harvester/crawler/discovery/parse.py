@@ -14,8 +14,8 @@ from harvester.crawler.discovery.feeds import read_json_feed, read_xml_feed
 from harvester.crawler.discovery.index_pages import read_index
 from harvester.crawler.discovery.listing import Listing, ListingError, Rules, describe
 from harvester.crawler.discovery.sitemaps import read_sitemap
-from harvester.fetch import Response
 from harvester.extractors.kinds import PageKind
+from harvester.fetch import Response
 from harvester.page.page import Page
 
 MAX_LISTING_BYTES = 50 * 2**20  # what the sitemap protocol allows, unpacked

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from harvester.formats.blocks import Body
 from harvester.extractors.authors.bylines import Byline, find_bylines
 from harvester.extractors.authors.names import after_cue, distinct, is_account, split_names
 from harvester.extractors.nearby import Nearby
 from harvester.extractors.protocols import Found
+from harvester.formats.blocks import Body
 from harvester.page.metadata.site import title_ending
 from harvester.page.metadata.values import plain
 from harvester.page.page import Page

@@ -9,13 +9,13 @@ from os import PathLike
 
 import numpy as np
 
-from harvester.formats.blocks import Body, Paragraph
 from harvester.extractors.body.features import feature_matrix
 from harvester.extractors.body.layout import Layout
 from harvester.extractors.body.scorer import Scorer, bundled_scorer
 from harvester.extractors.body.selection import Selection, select
 from harvester.extractors.body.structure import build_body
 from harvester.extractors.protocols import Found
+from harvester.formats.blocks import Body, Paragraph
 from harvester.page.page import Page
 from harvester.page.parsing import Element
 from harvester.page.tree import Role

@@ -7,10 +7,10 @@ from itertools import groupby
 
 import numpy as np
 
-from harvester.formats.blocks import Block, Body, Group, Paragraph
 from harvester.extractors.body.marks import find_marks
 from harvester.extractors.body.pictures import find_pictures
 from harvester.extractors.body.tables import CELL, build_table, data_tables, number_in
+from harvester.formats.blocks import Block, Body, Group, Paragraph
 from harvester.page.parsing import Element
 from harvester.page.tree import DensityTree
 from harvester.page.tree.outline import Flags, Floats, Ints

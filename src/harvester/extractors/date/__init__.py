@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from datetime import date, datetime, timedelta, timezone
 
-from harvester.formats.blocks import Body
 from harvester.extractors.date.candidates import (
     Candidate,
     address_date,
@@ -17,6 +16,7 @@ from harvester.extractors.date.candidates import (
 from harvester.extractors.date.spellings import DateReader
 from harvester.extractors.nearby import Nearby
 from harvester.extractors.protocols import Dates, Found
+from harvester.formats.blocks import Body
 from harvester.page.page import Page
 
 _LEAST_WEIGHT = 0.6

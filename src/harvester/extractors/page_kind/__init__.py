@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from itertools import islice
 
-from harvester.formats.blocks import Body
+from harvester.extractors.kinds import PageKind
 from harvester.extractors.page_kind.index import is_index
 from harvester.extractors.page_kind.obstacles import REASONS, kind_saying, kind_titled
 from harvester.extractors.protocols import Found
-from harvester.extractors.kinds import PageKind
+from harvester.formats.blocks import Body
 from harvester.page.metadata.site import SEPARATOR
 from harvester.page.page import Page
 from harvester.page.tree import Role

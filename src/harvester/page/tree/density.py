@@ -13,7 +13,13 @@ from harvester.page.parsing import Element
 from harvester.page.tree import tags
 from harvester.page.tree.menus import find_menus
 from harvester.page.tree.outline import Flags, Floats, Ints, Outline, running_total
-from harvester.page.tree.roles import TAG_ROLES, TELLING_ATTRIBUTES, Role, attribute_roles, label_roles
+from harvester.page.tree.roles import (
+    TAG_ROLES,
+    TELLING_ATTRIBUTES,
+    Role,
+    attribute_roles,
+    label_roles,
+)
 from harvester.page.tree.tags import CODES
 from harvester.page.tree.text import LINE_BREAK, SUPERSCRIPTS, tidy, tidy_code
 
