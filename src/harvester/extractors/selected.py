@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 from datetime import date
 from itertools import islice
 
+from harvester.dates import read_stamp
 from harvester.extractors.authors.names import after_cue, distinct, split_names
 from harvester.extractors.date.labels import labels_of
-from harvester.extractors.date.relative import relative_mention
-from harvester.extractors.date.spellings import DateReader
+from harvester.extractors.date.readers import reader_for, since_fetch
 from harvester.page.metadata.locales import read_locale
 from harvester.page.page import Page
 from harvester.page.parsing import Element
@@ -93,7 +93,7 @@ def _link(page: Page, match: _Match) -> str | None:
 
 
 def _date(page: Page, match: _Match, wanted: str) -> date | None:
-    reader, text = DateReader(page), _text(page, match)
+    reader, text = reader_for(page), _text(page, match)
     mentions = reader.mentions(text)
     if len(mentions) > 1:  # one line may give both dates
         labels = labels_of(mentions)
@@ -109,29 +109,7 @@ def _date(page: Page, match: _Match, wanted: str) -> date | None:
         _attribute(one, "datetime", "content", "title") for one in (match, *_inside(match, "time"))
     ]
     for value in (*stamps, text):
-        if value and (moment := reader.stamp(value)):
+        if value and (moment := read_stamp(value, reader)):
             return moment
-    if mention := relative_mention(text, page):
-        return mention.moment
-    return _by_dateparser(text, page.metadata.language)
-
-
-def _by_dateparser(text: str, language: str | None) -> date | None:
-    """Try the rarer spellings, such as "5 Mar 24", but only those that name a whole day."""
-    if len(text) > 60 or len(re.findall(r"\d+", text)) < 2:
-        return None
-    from dateparser import parse
-
-    from harvester.extractors.date.vocabulary import likely_languages, table
-
-    languages = [
-        code for code in likely_languages(text, language) if table(code).get("name") == code
-    ]
-    moment = parse(
-        text,
-        languages=list(dict.fromkeys(languages))[:3] or ["en"],
-        settings={"STRICT_PARSING": True, "PARSERS": ["absolute-time"]},
-    )
-    if moment is None or not 1900 < moment.year < 2100 or not re.search(r"[^\W\d]{3}", text):
-        return None
-    return moment if ":" in text else moment.date()
+    mention = since_fetch(text, page)
+    return mention.moment if mention else None

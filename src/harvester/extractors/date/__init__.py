@@ -5,15 +5,17 @@ from __future__ import annotations
 import re
 from datetime import date, datetime, timedelta, timezone
 
+from harvester.dates import read_stamp
 from harvester.extractors.date.candidates import (
     Candidate,
+    Origin,
     address_date,
     marked_dates,
     relative_dates,
     shown_dates,
     stated_dates,
 )
-from harvester.extractors.date.spellings import DateReader
+from harvester.extractors.date.readers import reader_for
 from harvester.extractors.nearby import Nearby
 from harvester.extractors.protocols import Dates, Found
 from harvester.formats.blocks import Body
@@ -38,21 +40,20 @@ def extract_date(page: Page, title: str | None, body: Body) -> Dates:
     if published:
         changes = [one for one in changes if one.day >= published.day - _DAY]
     modified = _choose(changes)
+    note = ""
     if modified and not published and _heads_the_story(modified, changes):
-        published = modified._replace(
-            source=f"the headline's only date, an update; {modified.source}"
-        )
+        published, note = modified, "the headline's only date, an update; "
     if published and modified:
         published, modified = _in_zone_of(published, modified), _in_zone_of(modified, published)
     return Dates(
-        published=_found(published),
+        published=_found(published, note),
         modified=_found(modified),
         published_day=_local_day(published, rivals) if published else None,
     )
 
 
 def _gather(page: Page, title: str | None, body: Body) -> list[Candidate]:
-    reader = DateReader(page)
+    reader = reader_for(page)
     candidates = list(stated_dates(page, reader))
     if _is_settled(candidates):
         return candidates
@@ -65,9 +66,9 @@ def _gather(page: Page, title: str | None, body: Body) -> list[Candidate]:
             candidates += relative_dates(page, near)
     if body.blocks and not body.span and not _has_publication(candidates):
         embedded = page.metadata.embedded_article
-        if embedded and (moment := reader.stamp(embedded.published)):
+        if embedded and (moment := read_stamp(embedded.published, reader)):
             candidates.append(
-                Candidate(moment, 2, False, "application data", embedded.published[:60])
+                Candidate(moment, 2, False, Origin.APPLICATION_DATA, embedded.published[:60])
             )
     return [candidate for candidate in candidates if candidate.weight >= _LEAST_WEIGHT]
 
@@ -133,7 +134,7 @@ def _weighed_against_shown(rivals: list[Candidate]) -> list[Candidate]:
 
 def _heads_the_story(modified: Candidate, changes: list[Candidate]) -> bool:
     """Whether an update is the dateline of a site that has no metadata to tell the two apart."""
-    if any(one.source.startswith(("meta tag", "JSON-LD")) for one in changes):
+    if any(one.origin in (Origin.META_TAG, Origin.LINKED_DATA) for one in changes):
         return False
     return any(
         one.is_shown and one.weight >= _SURE_WEIGHT and _agree(one, modified) for one in changes
@@ -149,7 +150,7 @@ def _choose(rivals: list[Candidate]) -> Candidate | None:
     def support(candidate: Candidate) -> float:
         # A source counts once: a list of teasers or comments may repeat a day many times.
         agreeing = (one for one in reversed(rivals) if _agree(candidate, one))
-        weights = {one.source.partition(" tag ")[0]: one.weight for one in agreeing}
+        weights = {one.voter: one.weight for one in agreeing}
         return max(weights.values()) + 0.4 * sum(weights.values())
 
     is_unanimous = all(one.day == rivals[0].day for one in rivals)
@@ -180,7 +181,7 @@ def _local_day(chosen: Candidate, rivals: list[Candidate]) -> date | None:
         return None
     agreeing = [one for one in rivals if _agree(chosen, one)]
     days = [one.day for one in agreeing if one.is_shown]
-    days = days or [one.day for one in agreeing if one.source == "address"]
+    days = days or [one.day for one in agreeing if one.origin is Origin.ADDRESS]
     return days[0] if days and chosen.day not in days else None
 
 
@@ -218,5 +219,8 @@ def _in_zone_of(candidate: Candidate, other: Candidate) -> Candidate:
     return candidate._replace(moment=moment.replace(tzinfo=zone)) if is_close else candidate
 
 
-def _found(candidate: Candidate | None) -> Found[date] | None:
-    return candidate and Found(candidate.moment, f"{candidate.source}: {candidate.spelling!r}")
+def _found(candidate: Candidate | None, note: str = "") -> Found[date] | None:
+    if candidate is None:
+        return None
+    source = f"{candidate.origin.value} {candidate.key}".rstrip()
+    return Found(candidate.moment, f"{note}{source}: {candidate.spelling!r}")

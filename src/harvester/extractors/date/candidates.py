@@ -5,14 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from datetime import date, datetime
+from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
 
-from harvester.extractors.date.calendars import gregorian_day
+from harvester.dates import DateReader, Mention, day_of, read_stamp, url_mention
 from harvester.extractors.date.labels import label_of, labels_of
-from harvester.extractors.date.relative import relative_mention
-from harvester.extractors.date.spellings import DateReader, Mention, day_of
-from harvester.extractors.date.vocabulary import month_number
+from harvester.extractors.date.readers import since_fetch
 from harvester.extractors.nearby import Nearby
 from harvester.page.metadata.values import plain
 from harvester.page.page import Page
@@ -21,21 +20,40 @@ from harvester.page.tree.tags import CODES
 
 _LINKED = (("datePublished", 3.0, False), ("dateCreated", 1.5, False), ("dateModified", 3.0, True))
 _DIGITS = re.compile(r"\d\d|年")
-_IN_ADDRESS = re.compile(
-    r"[/_-]((?:19|20)\d\d)(?:/(\d\d?|[a-z]{3})/(\d\d?)(?:/|$)"
-    r"|(?:[_-](\d\d)[_-]|[/-]?(\d\d)/?(?=\d\d/)|(\d\d))(\d\d)(?=[/_.-]|$))"
-)
 _LONGEST_LINE = 200
 _STAMP_ATTRIBUTES = ("datetime", "content", "title", "data-datetime", "data-date", "data-timestamp")
+
+
+class Origin(Enum):
+    """Where a date was found. The values are only the evidence's wording."""
+
+    LINKED_DATA = "JSON-LD"
+    META_TAG = "meta tag"
+    MICRODATA = "microdata"
+    APPLICATION_DATA = "application data"
+    ADDRESS = "address"
+    MARKED = "marked date"
+    SHOWN = "date shown"
+    RELATIVE = "relative to fetched_at"
+    DATELINE = "dateline"
 
 
 class Candidate(NamedTuple):
     moment: date
     weight: float
     is_change: bool
-    source: str
+    origin: Origin
     spelling: str
-    is_shown: bool = False
+    key: str = ""  # the name of the meta tag or JSON-LD property
+
+    @property
+    def is_shown(self) -> bool:
+        return self.origin in (Origin.SHOWN, Origin.RELATIVE)
+
+    @property
+    def voter(self) -> tuple[Origin, str]:
+        """Who speaks. A page's meta tags repeat one another, so they are one voice."""
+        return self.origin, "" if self.origin is Origin.META_TAG else self.key
 
     @property
     def day(self) -> date:
@@ -45,15 +63,15 @@ class Candidate(NamedTuple):
 def stated_dates(page: Page, reader: DateReader) -> Iterator[Candidate]:
     metadata = page.metadata
     statements = [
-        (plain(metadata.linked.get(key), numbers=True), weight, is_change, f"JSON-LD {key}")
+        (plain(metadata.linked.get(key), numbers=True), weight, is_change, Origin.LINKED_DATA, key)
         for key, weight, is_change in _LINKED
     ]
     for name, values in metadata.meta.items():
         if meaning := _meaning_of_tag(name[:60]):
-            statements.append((values[0], *meaning, f"meta tag {name[:60]}"))
-    for value, weight, is_change, source in statements[:20]:
-        if value and (moment := reader.stamp(value)):
-            yield Candidate(moment, weight, is_change, source, value[:60])
+            statements.append((values[0], *meaning, Origin.META_TAG, name[:60]))
+    for value, weight, is_change, origin, key in statements[:20]:
+        if value and (moment := read_stamp(value, reader)):
+            yield Candidate(moment, weight, is_change, origin, value[:60], key)
 
 
 @lru_cache(maxsize=2048)
@@ -75,12 +93,8 @@ def _meaning_of_tag(name: str) -> tuple[float, bool] | None:
 
 
 def address_date(page: Page) -> Iterator[Candidate]:
-    url = (page.url or page.metadata.own_url or "")[:500].partition("?")[0]
-    if match := _IN_ADDRESS.search(url):
-        year, month, day = filter(None, match.groups())
-        number = int(month) if month.isdecimal() else month_number(month, "en")
-        if number and (moment := gregorian_day(int(year), number, int(day))):
-            yield Candidate(moment, 1.4, False, "address", match[0][1:])
+    if mention := url_mention(page.url or page.metadata.own_url or ""):
+        yield Candidate(mention.moment, 1.4, False, Origin.ADDRESS, mention.spelling)
 
 
 def marked_dates(page: Page, near: Nearby, reader: DateReader) -> Iterator[Candidate]:
@@ -94,8 +108,8 @@ def marked_dates(page: Page, near: Nearby, reader: DateReader) -> Iterator[Candi
         block = min(int(tree.first[node]), len(tree) - 1)
         is_sole = block == 0 or len({value for _, value in tags}) == 1
         weight = 2.5 if is_sole else 2.5 * near.closeness(block)
-        if moment := reader.stamp(value):
-            yield Candidate(moment, weight, is_change, "microdata", value[:60])
+        if moment := read_stamp(value, reader):
+            yield Candidate(moment, weight, is_change, Origin.MICRODATA, value[:60])
     for blocks in (near.head, near.tail):
         nodes = near.nodes(blocks)
         window = slice(nodes.start, nodes.stop)
@@ -105,7 +119,10 @@ def marked_dates(page: Page, near: Nearby, reader: DateReader) -> Iterator[Candi
             value = next((attributes[name] for name in _STAMP_ATTRIBUTES if name in attributes), "")
             if not value and 1 < tree.stop[node] - tree.first[node] <= 3 and tree.ink[node] < 20:
                 value = tree.node_text(node)  # a calendar leaf: day, month and year in boxes
-            if not value or not (moment := reader.stamp(value)):
+            elif not value and tree.tag[node] == CODES["time"] and tree.ink[node] < 60:
+                text = tree.node_text(node)
+                value = "" if reader.mentions(text) else text  # else it counts as a date shown
+            if not value or not (moment := read_stamp(value, reader)):
                 continue
             block = min(int(tree.first[node]), len(tree) - 1)
             names = f"{attributes.get('itemprop', '')} {attributes.get('class', '')}"[:200].lower()
@@ -114,7 +131,7 @@ def marked_dates(page: Page, near: Nearby, reader: DateReader) -> Iterator[Candi
             label = label_of(lead) or _label_above(near, block) or _label_of_markup(names)
             if label != "unrelated":
                 weight = (2.6 if label else 2.2) * near.closeness(block)
-                yield Candidate(moment, weight, label == "modified", "marked date", value[:60])
+                yield Candidate(moment, weight, label == "modified", Origin.MARKED, value[:60])
 
 
 def shown_dates(near: Nearby, reader: DateReader) -> Iterator[Candidate]:
@@ -132,7 +149,7 @@ def shown_dates(near: Nearby, reader: DateReader) -> Iterator[Candidate]:
                 ]
             mentions = reader.mentions(" ".join(parts))
             for mention, label in zip(mentions, labels_of(mentions), strict=True):
-                yield from _weighed(near, block, mention, label, "date shown")
+                yield from _weighed(near, block, mention, label, Origin.SHOWN)
         if (
             len(text) > 60
             and near.headline != block
@@ -146,7 +163,7 @@ def relative_dates(page: Page, near: Nearby) -> Iterator[Candidate]:
     for block in near.head[:16]:
         if block == near.headline or len(tree.texts[block]) > 80:
             continue
-        mention = relative_mention(" ".join(near.parts(block)), page)
+        mention = since_fetch(" ".join(near.parts(block)), page)
         # A bare "Today" is as likely to be a section, or part of a newspaper's name.
         if mention and (
             any(map(str.isdecimal, tree.texts[block]))
@@ -154,13 +171,11 @@ def relative_dates(page: Page, near: Nearby) -> Iterator[Candidate]:
             or tree.roles[block] & (Role.DATE | Role.META)
             or label_of(mention.before)
         ):
-            yield from _weighed(
-                near, block, mention, label_of(mention.before), "relative to fetched_at"
-            )
+            yield from _weighed(near, block, mention, label_of(mention.before), Origin.RELATIVE)
 
 
 def _weighed(
-    near: Nearby, block: int, mention: Mention, label: str | None, source: str
+    near: Nearby, block: int, mention: Mention, label: str | None, origin: Origin
 ) -> Iterator[Candidate]:
     if not label and not mention.before.strip():
         label = _label_above(near, block)
@@ -179,7 +194,7 @@ def _weighed(
             is_day = not isinstance(mention.moment, datetime)  # a live blog's entries have times
             weight -= 1.2 if is_entry and is_day else 0.8  # a timeline, a table or a caption
     weight *= near.closeness(block)
-    yield Candidate(mention.moment, weight, label == "modified", source, mention.spelling, True)
+    yield Candidate(mention.moment, weight, label == "modified", origin, mention.spelling)
 
 
 def _is_in_sentence(mention: Mention, label: str | None) -> bool:
@@ -205,7 +220,7 @@ def _dateline(text: str, reader: DateReader) -> Iterator[Candidate]:
             or (before == "(" and after.startswith(")"))
             or (len(before) < 30 and re.match(r" ?[|电電讯訊]", after))
         ):
-            yield Candidate(mention.moment, 1.2, False, "dateline", mention.spelling)
+            yield Candidate(mention.moment, 1.2, False, Origin.DATELINE, mention.spelling)
 
 
 def _label_above(near: Nearby, block: int) -> str | None:

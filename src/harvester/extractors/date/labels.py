@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import cache
 
-from harvester.extractors.date.spellings import Mention
+from harvester.dates import Mention
 
 _WORDS = {
     "published": r"publi|posted|post date|released|date of issue|release date|issued|written"

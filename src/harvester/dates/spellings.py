@@ -1,33 +1,34 @@
-"""Reading dates as people and machines write them."""
+"""Reading dates as people write them."""
 
 from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator
-from datetime import UTC, date, datetime, time, timedelta, timezone
+from collections.abc import Iterator, Sequence
+from datetime import date, time
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from harvester.extractors.date.calendars import (
+from harvester.dates.calendars import (
     TAIWANESE_OFFSET,
+    full_year,
     gregorian_day,
     persian_day,
     with_plain_years,
 )
-from harvester.extractors.date.clock import find_time
-from harvester.extractors.date.vocabulary import month_number, persian_month_number
-from harvester.page.metadata.site import host_of
-from harvester.page.page import Page
+from harvester.dates.clock import combine, find_time
+from harvester.dates.vocabulary import month_number, persian_month_number, weekday_numbers
 
-_LONGEST = 300
+LONGEST = 300
 _FILLERS = frozenset(
     ("st", "nd", "rd", "th", "er", "de", "del", "of", "d", "º", "o", "°", "го", "ης", "η", "e",
      "พ.ศ", "ค.ศ", "года", "سنة", "عام")
 )  # fmt: skip
 _MONTH_FIRST_REGIONS = ("us", "ph")
 _WORLDWIDE_DOMAINS = ("io", "co", "ai", "tv", "me", "fm", "ly", "cc", "ca", "gg", "so", "to")
-_UNIX_DATE = re.compile(r"([a-z] \d\d?) (\d\d:\d\d:\d\d(?: [A-Z]{3,4})?) (\d{4})")
+_UNIX_DATE = re.compile(r"([a-z] \d\d?) (\d\d:\d\d:\d\d(?: [A-Z]{3,4}| [+-]\d{4})?) (\d{4})")
+# Two letters are a word in some language, unless a dot or comma follows.
+_WEEKDAY = re.compile(r"([^\W\d]{3,}|\b[^\W\d]{2}(?=[.,]))\W{1,3}$")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u202a\u202b\u202c\u061c"))
 
 
@@ -49,46 +50,37 @@ def _pattern() -> re.Pattern[str]:
         r"(?!\d(?!\d:))(?: ?[日일])?",
         # 04/06/2024, in either order
         r"(?<![\dA-Z/]/)(?<!\d:)(?P<a2>\d\d?) ?(?P<mark>[-./|]) ?(?P<b2>\d\d?) ?(?P=mark)"
-        r"(?P<y2> ?\d{4}|\d\d(?![.:/-]\d))(?!\d)",
-        # Vietnamese
-        r"(?P<d3>\d\d?) [Tt]háng (?P<m3>\d\d?),? (?:năm )?(?P<y3>\d{4})",
+        r"(?P<y2> ?(?!00)\d{4}|\d\d(?![.:/-]\d))(?!\d)",
+        # 4 tháng 6 năm 2024, and a feed's 04 6월 2024
+        r"(?P<d3>\d\d?) (?:[Tt]h(?:án)?g |(?=\d\d?[月월]))(?P<m3>\d\d?)[月월]?,? (?:năm )?"
+        r"(?P<y3>\d{4})",
         # (June) 4th, 2024
-        r"(?P<d4>\d\d?)(?i:st|nd|rd|th)?(?: ?[,،] ?| |\. )(?P<y4>\d{4})(?!\d)",
+        r"(?P<d4>\d\d?)(?i:st|nd|rd|th)?(?: ?[,،] ?| |\. )(?P<y4>(?!00)\d{4})(?!\d)",
         # 4 de junio de 2024, 04-Jun-24, and a Thai short year
         r"(?<!\d:)(?P<d5>\d\d?)(?P<m5>\D{2,32})"
-        r"(?P<y5>\d{4}|(?<=[ค-ฮ]\. )\d\d|(?<=['’-])\d\d(?!:))(?!\d)",
+        r"(?P<y5>(?!00)\d{4}|(?<=[ค-ฮ]\. )\d\d|(?<=['’-])\d\d(?!:))(?!\d)",
         # 2024. június 4.
-        r"(?P<y6>\d{4})(?:\.| m\.|-| )? ?(?P<m6>[^\W\d]{3,12})\.?[ -](?P<d6>\d\d?)"
+        r"(?P<y6>(?!00)\d{4})(?:\.| m\.|-| )? ?(?P<m6>[^\W\d]{3,12})\.?[ -](?P<d6>\d\d?)"
         r"(?![\d:]|,? \d{4})",
     )
     return re.compile(rf"(?<!\d)(?=\d)(?:{'|'.join(forms)})")
 
 
 class DateReader:
-    """Reads dates by one page's language and day order."""
+    """Finds the dates in a text. A page's locale, host and `texts` settle what is ambiguous."""
 
-    def __init__(self, page: Page) -> None:
-        self._page = page
-
-    def stamp(self, value: str) -> date | None:
-        """Read a value that is meant to be one date, such as a meta tag's."""
-        value = value[:_LONGEST].strip()
-        if value.isdecimal() and len(value) in (10, 13) and value[0] == "1":
-            return datetime.fromtimestamp(int(value[:10]), UTC)
-        if value.isascii() and value.isdecimal() and len(value) in (12, 14):
-            value = f"{value[:8]}T{value[8:]}"
-        try:
-            moment: date | None = datetime.fromisoformat(value)
-        except ValueError:
-            moment = None
-        if isinstance(moment, datetime) and _is_plausible(moment) and "W" not in value:
-            moment = moment.date() if len(value) <= 10 else moment
-        else:
-            moment = next((mention.moment for mention in self.mentions(value)), None)
-        return moment if moment and moment.year > 1970 else None  # not a clock that was never set
+    def __init__(
+        self,
+        locale: tuple[str | None, str | None] = (None, None),
+        host: str = "",
+        texts: Sequence[str] = (),
+    ) -> None:
+        self.language, self._region = locale
+        self._domain = host.rpartition(".")[2]
+        self._texts = texts
 
     def mentions(self, text: str) -> list[Mention]:
-        text = text[:_LONGEST]
+        text = text[:LONGEST]
         if not text.isascii():
             text = with_plain_years(unicodedata.normalize("NFKC", text).translate(_INVISIBLE))
         if text.count(":") > 1:
@@ -110,7 +102,7 @@ class DateReader:
     def _time(self, text: str) -> tuple[time, int, int] | None:
         if not any(map(str.isdecimal, text)):
             return None
-        return find_time(text, (*self._page.metadata.locale, self._domain))
+        return find_time(text, (self.language, self._region, self._domain))
 
     def _days(self, text: str) -> Iterator[tuple[date, int, int]]:
         position = 0
@@ -150,12 +142,12 @@ class DateReader:
         if 1000 < year < 1500:
             number = persian_month_number(month)
             return persian_day(year, number, day) if number else None
-        if not month or not (number := month_number(month, self._page.metadata.language)):
+        if not month or not (number := month_number(month, self.language)):
             return None
-        return gregorian_day(_full_year(year, is_thai="ก" <= month[0] <= "ๆ"), number, day)
+        return gregorian_day(full_year(year, is_thai="ก" <= month[0] <= "ๆ"), number, day)
 
     def _numeric(self, year: int, month: int, day: int) -> date | None:
-        if year < 200 and "tw" in (self._page.metadata.locale[1], self._domain):
+        if year < 200 and "tw" in (self._region, self._domain):
             year += TAIWANESE_OFFSET
         elif year < 1500 and self._is_persian:  # on an Arabic page it would be a lunar year
             return persian_day(year, month, day)
@@ -164,39 +156,50 @@ class DateReader:
     def _day_and_month(self, match: re.Match[str]) -> date | None:
         first, second, year = map(int, match.group("a2", "b2", "y2"))
         if year < 100:
-            language = self._page.metadata.language
             if match["mark"] == "." and len(match["a2"] + match["b2"]) < 3:
                 return None  # a version number
-            if language in ("ko", "ja", "zh"):
+            if self.language in ("ko", "ja", "zh"):
                 return gregorian_day(2000 + first, second, year)
-            year = _full_year(year, is_thai=language == "th")
+            year = full_year(year, is_thai=self.language == "th")
         if first > 12 or second > 12 or first == second:
             day_first: bool | None = first > 12
         else:
-            day_first = self._day_first(match["mark"])
+            day_first = self._day_first(match, year)
         if day_first is None:
             return None
         return self._numeric(year, *((second, first) if day_first else (first, second)))
 
-    def _day_first(self, mark: str) -> bool | None:
+    def _day_first(self, match: re.Match[str], year: int) -> bool | None:
         """Whether the page writes 04/06 for the fourth of June; `None` if nothing tells."""
-        language, region = self._page.metadata.locale
+        language, region = self.language, self._region
         if language not in ("en", None):
             return region not in _MONTH_FIRST_REGIONS
+        if (order := self._order_by_weekday(match, year)) is not None:
+            return order
         if (order := self._order_in_text) is not None:
             return order
         if region and region not in (*_MONTH_FIRST_REGIONS, "ca", "en"):
             return True
         if len(self._domain) == 2 and self._domain not in _WORLDWIDE_DOMAINS:
             return self._domain not in _MONTH_FIRST_REGIONS
-        if mark == "." or len(self._sample.encode()) > 1.03 * len(self._sample):
+        if match["mark"] == "." or len(self._sample.encode()) > 1.03 * len(self._sample):
             return True
         return False if language or self._domain == "gov" else None
+
+    def _order_by_weekday(self, match: re.Match[str], year: int) -> bool | None:
+        """The order in "Tue, 04/06/2024", where only one reading falls on that weekday."""
+        if not (word := _WEEKDAY.search(match.string[: match.start()][-20:])):
+            return None
+        weekdays = weekday_numbers(word[1], self.language)
+        first, second = map(int, match.group("a2", "b2"))
+        days = gregorian_day(year, second, first), gregorian_day(year, first, second)
+        day_first, month_first = (bool(day and day.weekday() in weekdays) for day in days)
+        return None if day_first == month_first else day_first
 
     @cached_property
     def _order_in_text(self) -> bool | None:
         """The order of the page's other numeric dates, where they can be read only one way."""
-        short = " ".join([text for text in self._page.tree.texts[:2000] if len(text) < 100])
+        short = " ".join([text for text in self._texts[:2000] if len(text) < 100])
         pairs = re.findall(r"(?<![\d./-])(\d\d?)[./-](\d\d?)[./-]20\d\d", short)
         orders = {int(a) > 12 for a, b in pairs if (int(a) > 12) != (int(b) > 12)}
         return orders.pop() if len(orders) == 1 else None
@@ -204,38 +207,11 @@ class DateReader:
     @cached_property
     def _sample(self) -> str:
         """Some of the page's letters."""
-        longest = max(self._page.tree.texts[:300], key=len, default="")
+        longest = max(self._texts[:300], key=len, default="")
         return "".join(filter(str.isalpha, longest[:500]))
 
     @cached_property
     def _is_persian(self) -> bool:
-        language = self._page.metadata.language
-        return language in ("fa", "ps") or (
-            language != "ur" and bool(set(self._sample) & set("پچژگکی"))
+        return self.language in ("fa", "ps") or (
+            self.language != "ur" and bool(set(self._sample) & set("پچژگکی"))
         )
-
-    @cached_property
-    def _domain(self) -> str:
-        return host_of(self._page.url or self._page.metadata.own_url).rpartition(".")[2]
-
-
-def _is_plausible(moment: datetime) -> bool:
-    offset = moment.utcoffset() or timedelta(0)
-    return 1900 < moment.year < 2100 and abs(offset) <= timedelta(hours=14)
-
-
-def _full_year(year: int, *, is_thai: bool) -> int:
-    if year >= 100:
-        return year
-    return year + (2500 if is_thai and year > 45 else 2000 if year < 70 else 1900)
-
-
-def combine(day: date, clock: time) -> datetime:
-    """Join a day and a time, with a plain offset in place of a zone such as ET."""
-    moment = datetime.combine(day, clock)
-    offset = moment.utcoffset()
-    return moment if offset is None else moment.replace(tzinfo=timezone(offset))
-
-
-def day_of(moment: date) -> date:
-    return moment.date() if isinstance(moment, datetime) else moment

@@ -1,17 +1,16 @@
-"""The words of dates in each language, from dateparser's tables, without importing dateparser."""
+"""The names of months and weekdays in each language."""
 
 from __future__ import annotations
 
 import unicodedata
 from functools import cache
-from importlib.util import module_from_spec, spec_from_file_location
-from typing import Any
 
-from harvester.plumbing.package_data import package_folder
+from harvester.dates.dateparser_adapter import words_for
 
 _MONTHS = "january february march april may june july august september october november december"
+_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _PERSIAN_MONTHS = "فروردین اردیبهشت خرداد تیر مرداد شهریور مهر آبان آذر دی بهمن اسفند"
-# Regional names that the tables lack.
+# Regional names that dateparser's tables lack.
 _MORE_MONTHS = {
     "de": {"jänner": 1, "jän": 1, "feber": 2, "maerz": 3, "mrz": 3},
     "es": {"setiembre": 9},
@@ -39,7 +38,6 @@ _BY_SCRIPT = {
     "HIRAGANA": "ja",
     "HANGUL": "ko",
 }
-_TABLE_NAMES = {"no": "nb", "tl": "fil"}
 _SAME_LETTERS = str.maketrans("يكς", "یکσ", ".\u200c\u200e\u200f")
 
 
@@ -63,29 +61,29 @@ def persian_month_number(name: str) -> int | None:
     return None if name.isascii() else _persian_months().get(_fold(name).removesuffix(" ماه"))
 
 
-@cache
-def table(language: str) -> dict[str, Any]:
-    """Return dateparser's words for a language; {} if it has none."""
-    name = _TABLE_NAMES.get(language, language)
-    path = package_folder("dateparser") / "data" / "date_translation_data" / f"{name}.py"
-    spec = spec_from_file_location(name, path)
-    if not (path.is_file() and spec and spec.loader):
-        return {}
-    module = module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return dict(module.info)
+def weekday_numbers(name: str, declared: str | None) -> set[int]:
+    """Return the weekdays that a word may name, Monday being 0."""
+    key = _fold(name)
+    tables = map(_weekdays, [declared] if declared else likely_languages(name, None))
+    return {table[key] for table in tables if key in table}
 
 
 @cache
 def _months(language: str) -> dict[str, int]:
-    words = table(language)
-    names = {
-        name: number
-        for number, month in enumerate(_MONTHS.split(), 1)
-        for name in words.get(month, ())
-    }
+    more = {_fold(name): number for name, number in _MORE_MONTHS.get(language, {}).items()}
+    return _numbered(_MONTHS, language, 1) | more
+
+
+@cache
+def _weekdays(language: str) -> dict[str, int]:
+    return _numbered(_WEEKDAYS, language, 0)
+
+
+def _numbered(meanings: str, language: str, first: int) -> dict[str, int]:
     return {
-        _fold(name): number for name, number in (names | _MORE_MONTHS.get(language, {})).items()
+        _fold(name): number
+        for number, meaning in enumerate(meanings.split(), first)
+        for name in words_for(meaning, language)
     }
 
 

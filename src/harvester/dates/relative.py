@@ -6,24 +6,18 @@ import re
 from datetime import date, datetime, timedelta
 from functools import cache
 
-from harvester.extractors.date.calendars import gregorian_day
-from harvester.extractors.date.clock import find_time
-from harvester.extractors.date.spellings import Mention, combine
-from harvester.extractors.date.vocabulary import likely_languages, month_number, table
-from harvester.page.page import Page
+from harvester.dates.calendars import gregorian_day
+from harvester.dates.clock import combine, find_time
+from harvester.dates.dateparser_adapter import patterns_for_ago, words_for
+from harvester.dates.spellings import Mention
+from harvester.dates.vocabulary import likely_languages, month_number
 
 _UNITS = ("second", "minute", "hour", "day")  # "2 weeks ago" names no day
-_DAY_WORDS = ("0 day ago", "1 day ago", "2 day ago")
 _NOT_IN_A_WORD = r"(?<![^\W\d\u3040-\ud7a3])", r"(?![^\W\d\u3040-\ud7a3])"
 
 
-def relative_mention(text: str, page: Page) -> Mention | None:
-    if (now := page.fetched_at) is None:
-        return None
-    if page.timezone and now.tzinfo:
-        now = now.astimezone(page.timezone)
+def relative_mention(text: str, now: datetime, declared: str | None) -> Mention | None:
     text = text[:100].lower()
-    declared = page.metadata.language
     languages = likely_languages(text, declared)
     # Undeclared Latin-script languages share too many short words to try them all.
     for language in languages[:2] if text.isascii() else languages[:3]:
@@ -65,20 +59,17 @@ def _without_year(text: str, today: date, language: str | None) -> Mention | Non
 @cache
 def _phrases(language: str) -> list[tuple[re.Pattern[str], str, int | None]]:
     """Return patterns, each with its unit and its count, unless that is in the text."""
-    words = table(language)
-    ago = _any_of(words.get("ago", ()))
+    ago = _any_of(words_for("ago", language))
     sources: list[tuple[str, str, int | None]] = []
     for unit in _UNITS:
-        amount = rf"(?<![\d.,])(\d{{1,3}}) ?{_any_of(words.get(unit, ()))}\.?"
-        spelt = words.get("relative-type-regex", {}).get(rf"\1 {unit} ago", ())
+        amount = rf"(?<![\d.,])(\d{{1,3}}) ?{_any_of(words_for(unit, language))}\.?"
+        spelt = patterns_for_ago(unit, language)
         forms = [re.sub(r"\(\\d.*?\)", r"(\\d{1,3})", form) for form in spelt]
         sources.append(("|".join([f"{amount} ?{ago}", f"{ago} ?{amount}", *forms]), unit, None))
     if language == "en":
         sources += [(f"(?:an?|one) {unit} ago", unit, 1) for unit in _UNITS]
     for days in (2, 1, 0):  # "the day before yesterday" holds "yesterday"
-        sources.append(
-            (_any_of(words.get("relative-type", {}).get(_DAY_WORDS[days], ())), "day", days)
-        )
+        sources.append((_any_of(words_for(f"{days} day ago", language)), "day", days))
     start, stop = _NOT_IN_A_WORD
     return [(re.compile(f"{start}(?:{form}){stop}"), unit, count) for form, unit, count in sources]
 

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-from datetime import time, timedelta, timezone, tzinfo
+from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from functools import cache
-
-from harvester.page.page import resolve_timezone
+from zoneinfo import ZoneInfo
 
 _ZONES_BY_HOURS = {
     -10: "HST", -9: "AKST", -8: "PST AKDT", -7: "MST PDT", -6: "CST MDT", -5: "EST CDT",
@@ -67,11 +66,26 @@ def find_time(text: str, places: tuple[str | None, ...] = ()) -> tuple[time, int
     return None
 
 
+def combine(day: date, clock: time) -> datetime:
+    """Join a day and a time, with a plain offset in place of a zone such as ET."""
+    moment = datetime.combine(day, clock)
+    offset = moment.utcoffset()
+    return moment if offset is None else moment.replace(tzinfo=timezone(offset))
+
+
+def day_of(moment: date) -> date:
+    return moment.date() if isinstance(moment, datetime) else moment
+
+
 def _zone(match: re.Match[str], places: tuple[str | None, ...]) -> tzinfo | None:
     name = match["zone"]
     # Without a name before it, "-11:30" after a bare "10:00" is more likely the end of a range.
     is_offset = name in ("GMT", "UTC") or (
-        not name and match["minutes"] and (match["second"] or match["sign"] == "+")
+        not name
+        and (
+            (match["minutes"] and (match["second"] or match["sign"] == "+"))
+            or re.search(r" (?:[+-]0\d|-\d{4})", match[0])
+        )
     )
     if match["sign"] and is_offset:
         offset = timedelta(hours=int(match["hours"]), minutes=int(match["minutes"] or 0))
@@ -79,7 +93,7 @@ def _zone(match: re.Match[str], places: tuple[str | None, ...]) -> tzinfo | None
             return None
         return timezone(offset if match["sign"] == "+" else -offset)
     if name in _SEASONAL:
-        return resolve_timezone(_SEASONAL[name])
+        return ZoneInfo(_SEASONAL[name])
     local = (_LOCAL_HOURS.get((name, place or "")) for place in places)
     hours = next(filter(None, local), _HOURS.get(name))
     return None if hours is None else timezone(timedelta(hours=hours))

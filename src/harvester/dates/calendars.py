@@ -29,6 +29,12 @@ def _digits(numeral: str) -> str:
     return numerals.translate(str.maketrans(_NUMERALS, "0123456789"))
 
 
+def full_year(year: int, *, is_thai: bool = False) -> int:
+    if year >= 100:
+        return year
+    return year + (2500 if is_thai and year > 45 else 2000 if year < 70 else 1900)
+
+
 def gregorian_day(year: int, month: int, day: int) -> date | None:
     """Return the day, if there is one that an article could have. Takes Buddhist years too."""
     if year > 2400:
