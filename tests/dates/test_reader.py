@@ -44,6 +44,7 @@ def test_a_feed_date_that_could_be_read_two_ways(text, zone, expected):
         ("화, 04 6월 2024 10:00:00 KST", "2024-06-04T10:00:00+09:00"),
         ("Tue Jun  4 10:00:00 +0200 2024", "2024-06-04T10:00:00+02:00"),
         ("4 Jun 24", "2024-06-04"),
+        ("4 June 24 10:00 +0200", "2024-06-04T10:00:00+02:00"),
     ],
 )
 def test_a_feed_and_a_page_read_a_date_alike(text, expected):
@@ -87,7 +88,7 @@ def test_a_number_in_an_address_is_not_a_sure_day(path):
 
 
 def test_a_time_element_in_a_rare_spelling():
-    assert read("<time>4 Jun 24</time>").published == date(2024, 6, 4)
+    assert read("<time>4 June 24</time>").published == date(2024, 6, 4)
 
 
 def run(code):
@@ -96,7 +97,7 @@ def run(code):
 
 
 def test_ordinary_values_do_not_import_dateparser():
-    values = ["June 4, 2024", "June 4, 10:15", "5 min read", "0000-00-00", "2024-06", "1970-01-01"]
+    values = ["June 4, 2024", "June 4, 10:15", "5 min read", "0000-00-00", "No. 6/2024", "4 Jun 24"]
     code = f"import sys; list(map(read_date, {values})); print('dateparser' in sys.modules)"
     assert run(code).stdout == "False\n"
 

@@ -10,7 +10,7 @@ from harvester.dates.spellings import Mention
 from harvester.dates.vocabulary import month_number
 
 _DAY = re.compile(
-    r"[/_-]((?:19|20)\d\d)(?:(?:/(\d\d?|[a-z]{3})/|(?<=/\d{4})-(\d\d?)-)(\d\d?)(?:/|$)"
+    r"[/_-]((?:19|20)\d\d)(?:(?:/(\d\d?|[a-z]{3})/|(?<=/\d{4})-(?!\d\d-\d\d)(\d\d?)-)(\d\d?)(?:/|$)"
     r"|(?:[_-](\d\d)[_-]|[/-]?(\d\d)/?(?=\d\d/)|(\d\d))(\d\d)(?=[/_.-]|$))"
 )
 

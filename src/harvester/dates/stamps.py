@@ -19,6 +19,7 @@ _RFC_822 = re.compile(
 )
 _ZONE_AT_END = re.compile(r"\d:\d\d(?:\.\d+)?(?: ?[AP]M)? \(?([A-Z]{3,5})\)?$")
 _SPACED_NUMBERS = re.compile(r"^((?:\D+ )?\d+) (\d\d?) (\d+)(?= |$)")
+_SHORT_YEAR = re.compile(r"(\d\d? [A-Za-z]{3}|[A-Za-z]{3} \d\d?,?) (\d\d)")
 # What is left of a whole date without its time. A short year counts only where it is no hour.
 _WHOLE_DAY = re.compile(
     r"\D*(?:\d\d?\D+(?!00)\d{4}|(?!00)\d{4}\D+\d\d?"
@@ -73,6 +74,8 @@ def _standard(value: str) -> date | None:
 
 def _spelt(value: str, reader: DateReader) -> date | None:
     value = _SPACED_NUMBERS.sub(r"\1/\2/\3", value)
+    if leaf := _SHORT_YEAR.fullmatch(value):  # common enough to spare it the last resort
+        value = f"{leaf[1]} {full_year(int(leaf[2]))}"
     moment = next((mention.moment for mention in reader.mentions(value)), None)
     if not isinstance(moment, datetime) or moment.tzinfo:
         return moment
@@ -88,8 +91,8 @@ def _last_resort(value: str, language: str | None) -> date | None:
     rest = f"{value[: clock[1]]} {value[clock[2] :]}" if clock else value
     if len(rest.split()) > _MOST_WORDS or not _WHOLE_DAY.fullmatch(rest):
         return None
-    if rest.isascii() and not re.search("[A-Za-z]{3}", rest):
-        return None  # no month is named
+    if re.search(r"\d[./-]\d", rest) or not re.search(r"[^\W\d]", rest):
+        return None  # 06/2024 names no day
     moment = parse_whole_day(value, likely_languages(value, language)[:3] if language else ())
     if not moment or not (day := gregorian_day(moment.year, moment.month, moment.day)):
         return None
