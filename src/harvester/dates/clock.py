@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from functools import cache
-from zoneinfo import ZoneInfo
 
 _ZONES_BY_HOURS = {
     -10: "HST", -9: "AKST", -8: "PST AKDT", -7: "MST PDT", -6: "CST MDT", -5: "EST CDT",
@@ -77,6 +76,12 @@ def day_of(moment: date) -> date:
     return moment.date() if isinstance(moment, datetime) else moment
 
 
+def iana_zone(name: str) -> tzinfo:
+    from zoneinfo import ZoneInfo  # few pages need it
+
+    return ZoneInfo(name)
+
+
 def _zone(match: re.Match[str], places: tuple[str | None, ...]) -> tzinfo | None:
     name = match["zone"]
     # Without a name before it, "-11:30" after a bare "10:00" is more likely the end of a range.
@@ -93,7 +98,7 @@ def _zone(match: re.Match[str], places: tuple[str | None, ...]) -> tzinfo | None
             return None
         return timezone(offset if match["sign"] == "+" else -offset)
     if name in _SEASONAL:
-        return ZoneInfo(_SEASONAL[name])
+        return iana_zone(_SEASONAL[name])
     local = (_LOCAL_HOURS.get((name, place or "")) for place in places)
     hours = next(filter(None, local), _HOURS.get(name))
     return None if hours is None else timezone(timedelta(hours=hours))

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import re
 from datetime import UTC, date, datetime, timedelta
-from zoneinfo import ZoneInfo
 
 from harvester.dates.calendars import full_year, gregorian_day
-from harvester.dates.clock import combine, find_time
+from harvester.dates.clock import combine, find_time, iana_zone
 from harvester.dates.dateparser_adapter import parse_whole_day, zone_named
 from harvester.dates.spellings import LONGEST, DateReader
 from harvester.dates.vocabulary import likely_languages, month_number
@@ -36,7 +35,7 @@ def read_date(text: str | None, zone: str | None = None) -> date | None:
     moment = read_stamp(text, DateReader()) if text else None
     if not text or not isinstance(moment, datetime):
         return moment
-    local = moment.replace(tzinfo=ZoneInfo(zone) if zone else None)
+    local = moment.replace(tzinfo=iana_zone(zone) if zone else None)
     # CST is China's too, and IST India's, Ireland's or Israel's: the site's zone says which.
     name = text.split()[-1].strip("()")
     is_own_zone = name.isalpha() and name == local.tzname()
