@@ -5,16 +5,16 @@ from __future__ import annotations
 import numpy as np
 
 from harvester.extractors.body import cues
-from harvester.extractors.body.layout import CHROME, TRIMMINGS, Layout
+from harvester.extractors.body.layout import Layout
 from harvester.extractors.body.tables import data_tables
 from harvester.page.tree import Role
+from harvester.page.tree.masks import CHROME, NOT_A_STANDFIRST, TRIMMINGS
 from harvester.page.tree.outline import Flags, Floats
 from harvester.page.tree.tags import CODES, tag_set
 
 _STRUCTURE = tag_set("ul ol dl blockquote")
-_NOT_A_STANDFIRST = (
-    Role.HIDDEN | Role.CAPTION | Role.RELATED | Role.PROMO | Role.POPUP | Role.BYLINE
-)
+# Some layouts put the standfirst in a column beside the story.
+_NOT_A_STANDFIRST = NOT_A_STANDFIRST & ~Role.SIDEBAR | Role.HIDDEN
 _NOT_TEXT = CHROME | TRIMMINGS | Role.MEDIA | Role.FIGURE
 
 

@@ -12,8 +12,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from harvester.extractors.body.layout import CHROME, TRIMMINGS, Layout
+from harvester.extractors.body.layout import Layout
 from harvester.page.tree import Role, tags
+from harvester.page.tree.masks import CHROME, DATELINE, TRIMMINGS
 from harvester.page.tree.outline import Floats, Ints, running_total
 from harvester.page.tree.tags import CODES
 
@@ -120,7 +121,7 @@ def _containers(layout: Layout, direct_prose: Floats) -> Rows:
     yield "headings", total(is_heading) / blocks
     yield "linked headings", (total(is_heading & is_link) / blocks)[:2]
     yield "repeats", total(layout.wording.copies > 1) / blocks
-    yield "datelines", total(layout.roles & (Role.DATE | Role.BYLINE | Role.META) != 0) / blocks
+    yield "datelines", total(layout.roles & DATELINE != 0) / blocks
     yield "holds the headline", layout.holds_anchor[nodes[:2]]
     yield "pictures", tree.count_inside(tree.tag == CODES["img"])[nodes[:2]] / blocks[:2]
     yield "controls", tree.count_inside(_CONTROL[tree.tag])[nodes[:2]] / blocks[:2]

@@ -9,18 +9,10 @@ import numpy as np
 from harvester.extractors.body.wording import Wording
 from harvester.page.page import Page
 from harvester.page.tree import Role
+from harvester.page.tree.masks import CHROME
 from harvester.page.tree.outline import Flags, Floats, Ints, running_total
 from harvester.page.tree.tags import CODES
 
-# Parts of the site, and parts of a story that are not its text.
-CHROME = (
-    Role.COMMENT | Role.RELATED | Role.SHARE | Role.NAV | Role.SIDEBAR | Role.FOOTER | Role.ADVERT
-    | Role.PROMO | Role.CONSENT | Role.POPUP | Role.ASIDE | Role.HIDDEN
-)  # fmt: skip
-TRIMMINGS = (
-    Role.CAPTION | Role.BYLINE | Role.DATE | Role.META | Role.TAGS | Role.TEASER | Role.FORM
-    | Role.CONTENTS | Role.BUTTON
-)  # fmt: skip
 _FORUM_URL = re.compile(r"[/.](?:forums?|community|discuss(?:ions?)?|threads?|questions?|t)[/.]")
 _ODD_MULTIPLIER = 0x1E3779B97F4A7C15
 _NO_DIGITS = dict.fromkeys(map(ord, "0123456789"))

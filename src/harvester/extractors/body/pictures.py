@@ -7,11 +7,12 @@ import numpy as np
 from harvester.formats.blocks import Picture
 from harvester.page.pictures import picture_source
 from harvester.page.tree import DensityTree, Role
+from harvester.page.tree.masks import INSERTS
 from harvester.page.tree.outline import Flags, Floats, Ints
 from harvester.page.tree.tags import CODES
 from harvester.page.tree.text import tidy
 
-_FURNITURE = Role.RELATED | Role.SHARE | Role.BYLINE | Role.ADVERT | Role.PROMO | Role.TEASER
+_FURNITURE = INSERTS | Role.TEASER
 _ILLUSTRATION = Role.FIGURE | Role.MEDIA | Role.CAPTION
 
 

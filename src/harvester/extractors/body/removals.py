@@ -10,13 +10,12 @@ from harvester.extractors.body import cues
 from harvester.extractors.body.layout import Layout
 from harvester.page.parsing import Element
 from harvester.page.tree import Role
+from harvester.page.tree.masks import INSERTS
 from harvester.page.tree.outline import Flags, Floats
 from harvester.page.tree.tags import CODES
 from harvester.page.tree.text import letters
 
-_ASIDES = (
-    Role.RELATED | Role.SHARE | Role.ADVERT | Role.TAGS | Role.BYLINE | Role.CONTENTS | Role.PROMO
-)
+_ASIDES = INSERTS | Role.TAGS | Role.CONTENTS
 _OVERLAYS = Role.COMMENT | Role.CONSENT
 _VERBATIM = Role.CODE | Role.TABLE
 _ENOUGH_STORY = 150

@@ -5,12 +5,13 @@ from __future__ import annotations
 import numpy as np
 
 from harvester.page.tree.density import DensityTree
+from harvester.page.tree.masks import ELSEWHERE
 from harvester.page.tree.outline import running_total
 from harvester.page.tree.roles import Role
 from harvester.page.tree.tags import CODES
 from harvester.page.tree.text import letters
 
-_ELSEWHERE = Role.NAV | Role.SIDEBAR | Role.FOOTER | Role.RELATED | Role.SHARE | Role.POPUP
+_NOT_THE_HEADLINE = ELSEWHERE | Role.SHARE  # share buttons repeat the title
 _LOOK_AHEAD = 15
 
 
@@ -41,7 +42,7 @@ def find_headline(tree: DensityTree, title: str | None) -> int | None:
             + 2 * bool(is_heading)
             + (shown == wanted)
             + min(follows / 300, 1.5)
-            - 2 * bool(roles & _ELSEWHERE)
+            - 2 * bool(roles & _NOT_THE_HEADLINE)
             - 2 * bool(roles & Role.HIDDEN)
             - tree.link_share[block]
         )
