@@ -114,7 +114,7 @@ def apply_contract(layout: Layout, is_body: np.ndarray, weights: np.ndarray) -> 
     is_structured = layout.roles & (Role.CODE | Role.TABLE) != 0
     left_out = (index > first) & (index < last) & is_structured
     left_out |= (index < first) & (layout.described | (layout.close_roles & Role.LEAD != 0))
-    group = layout.groups[0]
+    group = layout.template
     continues = (
         (index > last)
         & (layout.size > 150)

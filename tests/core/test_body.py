@@ -52,6 +52,12 @@ KEPT = {
     ),
     "quote": ({"inside": "<blockquote>We were misled.</blockquote>"}, ["We were misled."]),
     "code": ({"inside": "<pre>if paid:\n    stop()</pre>"}, ["if paid:\n    stop()"]),
+    "code-under-a-toolbar": (
+        {"inside": '<div class="toolbar"><pre>pip install dredge</pre></div>'},
+        ["pip install dredge"],
+    ),
+    "short-sentence-in-wrappers": ({"inside": "<div><div><span>Why?</span></div></div>"}, ["Why?"]),
+    "lone-line": ({"inside": "<div>Case 2024/118</div>"}, ["Case 2024/118"]),
     "code-line-by-line": (
         {"inside": "<pre><div>a = 1</div><div>b = 2</div></pre>"},
         ["a = 1\nb = 2"],

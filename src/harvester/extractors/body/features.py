@@ -154,7 +154,7 @@ def _groups_and_neighbours(layout: Layout) -> Rows:
         size,
         is_chrome,
         layout.wording.introduces,
-        layout.containers[0] + 1,
+        layout.container + 1,
     )
     yield "previous", padded[:5, 1:-3]
     yield "next", padded[:4, 3:-1]

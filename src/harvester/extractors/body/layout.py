@@ -19,7 +19,11 @@ _NO_DIGITS = dict.fromkeys(map(ord, "0123456789"))
 
 
 class Layout:
-    """What both the features and the selection rules need to know about a page with text."""
+    """What both the features and the selection rules need to know about a page with text.
+
+    Blocks with the same number in `container` are siblings; in `template`, they have the same path
+    of tags and classes; in `styling`, the same tag and class, wherever they stand.
+    """
 
     def __init__(self, page: Page, title: str | None) -> None:
         self.tree = tree = page.tree
@@ -45,7 +49,10 @@ class Layout:
         self.close_roles = self.roles_from(self.span <= 2)
         self.is_heading: Flags = self.close_roles & Role.HEADING != 0
         self.containers = self._containers()
+        self.container: Ints = self.containers[0]
         self._find_groups()
+        self.template: Ints = self.groups[0]
+        self.styling: Ints = self.groups[3]
         self.prose = self._prose()
         self.prose_before: Floats = running_total(self.prose)
         pictures = tree.opens[tree.tag == CODES["img"]]
@@ -67,6 +74,10 @@ class Layout:
     def sum_alike(self, numbers: Ints, values: Floats | Flags) -> Floats:
         """Add up `values` over the blocks that share a number, and give each block its sum."""
         return np.bincount(numbers, values).astype(np.float64, copy=False)[numbers]
+
+    def shares_template_with(self, marked: Flags) -> Flags:
+        """Return the blocks whose template also made a marked block."""
+        return self.sum_alike(self.template, marked) > 0
 
     def common_ancestors(self, node: int) -> Ints:
         """Return, for each block, the deepest node that holds both it and `node`."""

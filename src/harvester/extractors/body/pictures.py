@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from harvester.extractors.body.rules.thresholds import NEARLY_ALL_LINKED
 from harvester.formats.blocks import Picture
 from harvester.page.pictures import picture_source
 from harvester.page.tree import DensityTree, Role
@@ -14,6 +15,7 @@ from harvester.page.tree.text import tidy
 
 _FURNITURE = INSERTS | Role.TEASER
 _ILLUSTRATION = Role.FIGURE | Role.MEDIA | Role.CAPTION
+_BLOCKS_IN_A_CAPTION = 3
 
 
 def find_pictures(
@@ -35,8 +37,8 @@ def find_pictures(
         return nodes, []
     # Text beside a picture that was dropped is a caption, or else shows it to be a teaser.
     is_dropped = kept_inside == 0
-    has_caption_only = (tree.stop - tree.first <= 3) & (
-        tree.sum_by_node(tree.link_share > 0.8) == 0
+    has_caption_only = (tree.stop - tree.first <= _BLOCKS_IN_A_CAPTION) & (
+        tree.sum_by_node(tree.link_share > NEARLY_ALL_LINKED) == 0
     )
     is_other = (tree.own_roles & _FURNITURE != 0) | ~(
         has_caption_only | (tree.own_roles & _ILLUSTRATION != 0)

@@ -9,32 +9,42 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from harvester.extractors.body import additions, margins, removals
 from harvester.extractors.body.layout import Layout
+from harvester.extractors.body.rules import (
+    additions,
+    boundaries,
+    captions,
+    filler,
+    margins,
+    markup,
+    teasers,
+)
 from harvester.page.tree.outline import Flags, Floats
 
 Rule = Callable[[Layout, Flags, Floats], Flags | None]
+_KEEP, _DROP = True, False
+_SHARE_OF_BEST_SCORE, _SHARE_OF_F1, _LOWEST_CUT = 0.45, 0.44, 0.08
 
 # In order: the reason to give, whether the blocks that the rule names are kept, and the rule.
 RULES: tuple[tuple[str, bool, Rule], ...] = (
-    ("between paragraphs of the story", True, additions.holes),
-    ("closing section", True, additions.ending),
-    ("part of a list, table or quote", True, additions.rest_of_structures),
-    ("standfirst", True, additions.standfirst),
-    ("headline or kicker", False, removals.headline),
-    ("another article", False, removals.other_articles),
-    ("comments or author's note", False, margins.comments),
-    ("outside the story", False, removals.stragglers),
-    ("hidden", False, removals.hidden),
-    ("marked as something else", False, removals.by_role),
-    ("caption", False, removals.captions),
-    ("teaser", False, removals.teasers),
-    ("stock phrase", False, removals.stock_phrases),
-    ("date or byline", False, margins.datelines),
-    ("signature", False, margins.signatures),
-    ("repeated", False, removals.repeats),
-    ("heads kept text", True, additions.subheadings),
-    ("heads nothing", False, removals.stray_headings),
+    ("between paragraphs of the story", _KEEP, additions.holes),
+    ("closing section", _KEEP, additions.ending),
+    ("part of a list, table or quote", _KEEP, additions.rest_of_structures),
+    ("standfirst", _KEEP, additions.standfirst),
+    ("headline or kicker", _DROP, boundaries.headline),
+    ("another article", _DROP, boundaries.other_articles),
+    ("comments or author's note", _DROP, margins.comments),
+    ("outside the story", _DROP, boundaries.stragglers),
+    ("hidden", _DROP, markup.hidden),
+    ("marked as something else", _DROP, markup.by_role),
+    ("caption", _DROP, captions.captions),
+    ("teaser", _DROP, teasers.teasers),
+    ("stock phrase", _DROP, filler.stock_phrases),
+    ("date or byline", _DROP, margins.datelines),
+    ("signature", _DROP, margins.signatures),
+    ("repeated", _DROP, filler.repeats),
+    ("heads kept text", _KEEP, additions.subheadings),
+    ("heads nothing", _DROP, filler.stray_headings),
 )
 
 
@@ -59,6 +69,6 @@ def select(layout: Layout, scores: Floats) -> Selection:
 def threshold(scores: Floats, size: Floats) -> float:
     """Return a little under half the F1 to be expected, the cut that maximises it."""
     mass = scores * size
-    likely = scores >= 0.45 * scores.max()
+    likely = scores >= _SHARE_OF_BEST_SCORE * scores.max()
     expected = 2 * mass[likely].sum() / (size[likely].sum() + mass.sum())
-    return max(float(0.44 * expected), 0.08)
+    return max(float(_SHARE_OF_F1 * expected), _LOWEST_CUT)

@@ -23,3 +23,5 @@ DATELINE = Role.DATE | Role.BYLINE | Role.META
 TRIMMINGS = (
     DATELINE | Role.CAPTION | Role.TAGS | Role.TEASER | Role.FORM | Role.CONTENTS | Role.BUTTON
 )
+# Text that is taken as it stands, whatever it says and however often.
+VERBATIM = Role.CODE | Role.TABLE

@@ -8,11 +8,19 @@ import numpy as np
 
 from harvester.extractors.body import cues
 from harvester.extractors.body.layout import Layout
+from harvester.extractors.body.rules.thresholds import (
+    HALF_LINKED,
+    LONGEST_NOTE,
+    PARAGRAPH,
+    PHRASE,
+)
 from harvester.page.tree import Role
 from harvester.page.tree.outline import Flags, Floats
 
 _STRUCTURED = Role.CODE | Role.TABLE | Role.LIST | Role.QUOTE
 _LINES_AT_AN_END = 5
+_LONGEST_DATELINE = 100
+_DIGITS_IN_A_DATE = 0.2  # as a share of its line
 _DAY = re.compile(
     r"\b\d\d?(?:\D{1,16}|[./-]\d\d?[./-])(?:19|20)\d\d\b|(?:19|20)\d\d ?[-./年년] ?\d\d?\D{1,2}\d"
 )
@@ -30,12 +38,13 @@ _BYLINE = re.compile(r"(?:By|Von|Par|Por|oprac\.) [A-Z]\S+ [A-Z]")
 def datelines(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     """Drop the date and the byline between the headline and the first paragraph."""
     texts, is_sentence = layout.tree.texts, layout.wording.ends_sentence
-    start = int((kept & ((layout.size > 100) | (is_sentence & (layout.size > 40)))).argmax())
+    is_paragraph = (layout.size > _LONGEST_DATELINE) | (is_sentence & (layout.size > PHRASE))
+    start = int((kept & is_paragraph).argmax())
     blocks = kept[:start].nonzero()[0]
     if not 0 < len(blocks) <= _LINES_AT_AN_END:
         return None
     # In a timeline or a diary, the first date is one of many.
-    later = (kept & (layout.size < 40))[start:].nonzero()[0][:30] + start
+    later = (kept & (layout.size < PHRASE))[start:].nonzero()[0][:30] + start
     is_timeline = sum(_is_date(texts[block]) for block in later.tolist()) > 1
     drop = np.zeros(len(kept), np.bool_)
     for block in blocks[layout.close_roles[blocks] & _STRUCTURED == 0].tolist():
@@ -48,7 +57,7 @@ def datelines(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
 
 
 def _is_date(text: str) -> bool:
-    return bool(_DAY.search(text)) and sum(map(str.isdecimal, text)) > 0.2 * len(text)
+    return bool(_DAY.search(text)) and sum(map(str.isdecimal, text)) > _DIGITS_IN_A_DATE * len(text)
 
 
 def _is_prose(layout: Layout, block: int) -> bool:
@@ -61,7 +70,7 @@ def signatures(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     blocks, texts = kept.nonzero()[0].tolist(), layout.tree.texts
     drop = np.zeros(len(kept), np.bool_)
     for block in {*blocks[:2], *blocks[-_LINES_AT_AN_END:]}:
-        if layout.size[block] < 200 and not layout.close_roles[block] & _STRUCTURED:
+        if layout.size[block] < LONGEST_NOTE and not layout.close_roles[block] & _STRUCTURED:
             text = texts[block].lower().replace("\n", " ")
             # An address on its own signs a story, unless the line above leads up to it.
             is_wanted = "@" in text and not layout.wording.ends_sentence[block - 1]
@@ -71,14 +80,14 @@ def signatures(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
 
 def comments(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     """Drop all that follows a heading such as "3 comments", and the note on the author."""
-    paragraphs = (kept & (layout.size > 80)).nonzero()[0]
+    paragraphs = (kept & (layout.size > PARAGRAPH)).nonzero()[0]
     if len(paragraphs) < 3 or layout.is_forum or layout.is_live_blog:
         return None
     start, stop = paragraphs[1], paragraphs[-1]
-    headings = layout.is_heading & (layout.tree.link_share <= 0.5)
+    headings = layout.is_heading & (layout.tree.link_share <= HALF_LINKED)
     drop = np.zeros(len(kept), np.bool_)
     for block in (headings[start:stop].nonzero()[0][:100] + start).tolist():
-        text = layout.tree.texts[block][:200].lower()
+        text = layout.tree.texts[block][:LONGEST_NOTE].lower()
         if cues.heads_comments(text):
             drop[block:] = True
         elif block >= paragraphs[-2] and cues.heads_biography(text):

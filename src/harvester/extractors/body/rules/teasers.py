@@ -1,0 +1,104 @@
+"""The rule that drops teasers for other stories."""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+
+from harvester.extractors.body.layout import Layout
+from harvester.extractors.body.rules.thresholds import (
+    ALL_LINKED,
+    CERTAIN,
+    EVEN_ODDS,
+    LINE,
+    MOSTLY_LINKED,
+    NEARLY_ALL_LINKED,
+    VERY_LIKELY,
+)
+from harvester.page.parsing import Element
+from harvester.page.tree import Role
+from harvester.page.tree.outline import Flags, Floats
+from harvester.page.tree.tags import CODES
+
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_DOCUMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|csv|zip)\b", re.IGNORECASE)
+# What sets off a teaser's link: "SEE:", "【Photos】", "+++" or an arrow.
+_POINTER = re.compile(r"[^:：.]{2,20}[:：]|[【\[].{1,8}[】\]]|[+>»►▶☞→➡👉]")
+_LONGEST_POINTER, _LONGEST_CLOSING_MARK = 25, 5
+_SHORTEST_TITLE, _SHORTEST_LABELLED_TITLE = 25, 35
+_BLOCKS_IN_A_CARD, _LARGEST_CARD = 5, 450
+_DIGITS_IN_A_STAMP = 0.25  # as a share of the text after the link
+_MOST_TEASERS = 6
+
+
+def teasers(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+    """Drop headlines that link to another page of the site, and the small cards they open."""
+    tree, parents, size = layout.tree, layout.container, layout.size
+    titles = tree.first[parents]
+    is_title = layout.is_heading | (size > _SHORTEST_TITLE)
+    is_linked_title = is_title & (tree.link_share > NEARLY_ALL_LINKED)
+    is_small = (layout.span[parents] <= _BLOCKS_IN_A_CARD) & (tree.ink[parents] < _LARGEST_CARD)
+    in_card = is_linked_title[titles] & is_small
+    in_card &= ~layout.holds_anchor[parents] & ((scores < CERTAIN) | layout.is_heading[titles])
+    is_alone = is_linked_title & (tree.link_share > ALL_LINKED) & ~layout.wording.ends_sentence
+    is_alone &= layout.roles & (Role.HEADING | Role.TABLE | Role.QUOTE) == 0
+    is_only_item = (layout.span[tree.parent[tree.owner]] == 1) & (layout.tag == CODES["li"])
+    is_alone &= (layout.roles & Role.LIST == 0) | (is_only_item & (scores < EVEN_ODDS))
+    is_alone |= _labelled_links(layout, kept)
+    drop: Flags = kept & (in_card | is_alone) & (layout.close_roles & Role.TABLE == 0)
+    if not drop.any():
+        return None
+    story = kept & ~drop & (size > LINE) & ~layout.is_heading
+    if story.sum() < 2 and not _is_boxed_with_headline(layout, story, drop):
+        # Teasers are all that the page has.
+        return None
+    titles = np.where(in_card, titles, layout.index)
+    links = ((tree.tag == CODES["a"]) & (layout.span > 0)).nonzero()[0]
+    link_of = links.take(tree.stop[links].searchsorted(titles, "right"), mode="clip")
+    for block in drop.nonzero()[0].tolist():
+        drop[block] = _leads_to_own_page(tree.elements[link_of[block]], layout.base_url)
+    if drop.sum() > _MOST_TEASERS:  # many, in the midst of the story, are its items
+        drop &= ~(layout.between(story) & in_card & (scores > VERY_LIKELY))
+    return drop
+
+
+def _labelled_links(layout: Layout, kept: Flags) -> Flags:
+    """Return the lines that are a linked headline with only a label before it or a date after."""
+    tree = layout.tree
+    found: Flags = kept & (tree.link_share > MOSTLY_LINKED)
+    found &= layout.size > _SHORTEST_LABELLED_TITLE
+    found &= ~layout.wording.ends_sentence & ~layout.is_heading
+    found &= layout.close_roles & (Role.LIST | Role.TABLE | Role.QUOTE) == 0
+    for block in found.nonzero()[0].tolist():
+        links = [node for node in tree.nodes_in(block) if tree.tag[node] == CODES["a"]]
+        if len(links) != 1:
+            found[block] = False
+            continue
+        label, headline, rest = tree.texts[block].partition(tree.node_text(links[0]) or " ")
+        is_pointed_at = bool(_POINTER.match(label)) and len(label) < _LONGEST_POINTER
+        is_pointed_at &= len(rest) < _LONGEST_CLOSING_MARK
+        if headline[:1].islower() or headline.endswith(tuple('”"»')):  # part of a sentence
+            is_pointed_at = False
+        is_dated = not label and sum(map(str.isdecimal, rest)) > _DIGITS_IN_A_STAMP * len(rest) > 0
+        found[block] = (is_pointed_at or is_dated) and "://" not in headline
+    return found
+
+
+def _is_boxed_with_headline(layout: Layout, story: Flags, cards: Flags) -> bool:
+    """Whether a story of one paragraph shares a small box with its headline, and no card does."""
+    if layout.headline is None or not story.any():
+        return False
+    tree = layout.tree
+    box = layout.common_ancestors(int(tree.owner[layout.headline]))[story.argmax()]
+    is_dated = any(map(_YEAR.search, tree.texts[layout.headline + 1 : story.argmax()]))
+    return is_dated and not cards[tree.first[box] : tree.stop[box]].any()
+
+
+def _leads_to_own_page(link: Element, base_url: str | None) -> bool:
+    href = link.get("href", "#")
+    if _DOCUMENT.search(href):  # an announcement's attachment
+        return False
+    if href.startswith(("http://", "https://", "//")):
+        return (base_url or "//").split("/")[2].removeprefix("www.") in href
+    return not href.startswith(("#", "mailto:", "tel:"))
