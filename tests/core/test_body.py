@@ -305,6 +305,18 @@ def test_a_headline_set_off_only_by_line_breaks():
     assert str(article.published) == "2024-03-05"
 
 
+def test_a_standfirst_in_a_banner_above_a_long_story_is_kept():
+    standfirst = "Audit finds years of double billing at the harbour"
+    story = [f"{text} That was in week {n}." for n in range(6) for text in (LEAD, MIDDLE, LAST)]
+    html = (
+        f'<header><h1>{TITLE}</h1><div class="meta"><span class="subtitle">{standfirst}</span></div>'
+        '<div class="byline">By Ines Varga</div><div class="date">5 March 2024</div>'
+        f'<figure><img src="a.jpg"><figcaption>{CAPTION}</figcaption></figure></header>'
+        f'<article><div class="entry-content"><p>{"</p><p>".join(story)}</p></div></article>'
+    )
+    assert harvester.extract(html, url=URL).text.split("\n\n") == [standfirst, *story]
+
+
 def test_teasers_do_not_join_a_story_of_one_paragraph():
     cards = "".join(CARD.format(n, OTHER) for n in range(3))
     html = f"<div><h1>{TITLE}</h1><p>5 March 2024</p><p>{LEAD}</p></div><div>{cards}</div>"

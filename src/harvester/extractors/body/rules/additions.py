@@ -86,9 +86,8 @@ def ending(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     runs_on &= ~layout.follows_picture
     keep = np.zeros(len(kept), np.bool_)
     keep[start:] = np.logical_and.accumulate(runs_on[start:])
-    is_section = keep.sum() > 1 and not cues.is_read_also(
-        tree.texts[start][:LONGEST_HEADING].lower()
-    )
+    opening = tree.texts[start][:LONGEST_HEADING].lower()
+    is_section = keep.sum() > 1 and not cues.is_read_also(opening)
     return keep if is_section else None
 
 
