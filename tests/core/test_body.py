@@ -317,6 +317,14 @@ def test_a_standfirst_in_a_banner_above_a_long_story_is_kept():
     assert harvester.extract(html, url=URL).text.split("\n\n") == [standfirst, *story]
 
 
+def test_the_title_quoted_above_the_comments_is_not_the_headline():
+    html = (
+        f"<title>{TITLE}</title><div><b>{TITLE}</b></div><p>{LEAD}</p><p>{MIDDLE}</p><p>{LAST}</p>"
+        f'<div id="comments"><h3>One reply to {TITLE}</h3><p>{MIDDLE} I said so.</p></div>'
+    )
+    assert harvester.extract(html).text.split("\n\n") == [LEAD, MIDDLE, LAST]
+
+
 def test_teasers_do_not_join_a_story_of_one_paragraph():
     cards = "".join(CARD.format(n, OTHER) for n in range(3))
     html = f"<div><h1>{TITLE}</h1><p>5 March 2024</p><p>{LEAD}</p></div><div>{cards}</div>"
