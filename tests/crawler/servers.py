@@ -14,6 +14,8 @@ import httpx
 import pytest
 import sqlalchemy as sa
 
+from tests.programs import program
+
 _numbers = itertools.count()
 
 
@@ -30,15 +32,6 @@ def wait_for(condition, what="the condition", timeout=60):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.03)
     return value
-
-
-def program(name):
-    """Find a server's program. Without it a test is skipped, but fails in CI."""
-    folders = [os.environ["PATH"], "/usr/sbin", *Path("/usr/lib/postgresql").glob("*/bin")]
-    found = shutil.which(name, path=os.pathsep.join(map(str, folders)))
-    if not found:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{name} is not installed")
-    return found
 
 
 @contextmanager
