@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -5,6 +7,11 @@ from tests.programs import program
 
 # Fixtures, and kinds of `store_url`, that start a program which pip does not install.
 EXTERNAL = {"chromium", "influxdb", "mariadb", "postgresql"}
+
+# The tests start hundreds of interpreters. Spare each one compiling the source again,
+# and NumPy's pool of threads, which spin on cores that other tests need.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 settings.register_profile(
     "seeded",
