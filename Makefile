@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Tests spend much of their time waiting, so more workers than cores still pays.
+WORKERS ?= 4
 
 .PHONY: demo test lint benchmark model
 
@@ -8,7 +10,7 @@ demo: .venv/.library
 		--fields title,summary,published,markdown
 
 test: .venv/.dev
-	$(BIN)/pytest
+	$(BIN)/pytest -n $(WORKERS) --dist loadgroup
 
 lint: .venv/.dev
 	$(BIN)/ruff check
