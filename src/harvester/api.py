@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import gzip
 import os
-import zlib
 from collections.abc import Mapping
 from datetime import datetime, tzinfo
 from functools import cache
@@ -16,6 +14,7 @@ from harvester.errors import InputError, LimitError
 from harvester.page.page import resolve_timezone
 from harvester.page.parsing import MAX_BYTES
 from harvester.page.selectors import compile_selectors
+from harvester.plumbing.compression import READ_ERRORS, unpacked
 from harvester.plumbing.urls import is_url, redact
 
 if TYPE_CHECKING:
@@ -117,10 +116,8 @@ def read_file(path: str | os.PathLike[str]) -> bytes:
     """A saved page's bytes, unpacked if they are gzip, within the size limit."""
     try:
         with Path(path).open("rb") as file:
-            is_packed = file.peek(2).startswith(b"\x1f\x8b")
-            stream = gzip.GzipFile(fileobj=file) if is_packed else file
-            content = stream.read(MAX_BYTES + 1)
-    except (OSError, EOFError, zlib.error) as error:
+            content = unpacked(file).read(MAX_BYTES + 1)
+    except READ_ERRORS as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"cannot read {os.fspath(path)}: {cause}") from None
     if len(content) > MAX_BYTES:

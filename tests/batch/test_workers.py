@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from harvester import InputError
-from harvester.batch.workers import WorkerDiedError, Workers
+from harvester.plumbing.workers import WorkerDiedError, Workers
 from tests.batch.support import wait_for
 
 

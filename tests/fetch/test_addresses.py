@@ -12,7 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harvester.errors import InputError
-from harvester.fetch import AddressError, Fetcher, FetchError, redact
+from harvester.fetch import AddressError, Fetcher, FetchError
+from harvester.plumbing.urls import redact
 from harvester.fetch.addresses import Scope
 from harvester.fetch.dns import Names
 from harvester.plumbing.urls import Url

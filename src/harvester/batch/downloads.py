@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 import asyncio
-import sys
-import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any
 from weakref import WeakValueDictionary
 
 from harvester.batch.document import Document
 from harvester.batch.inputs import Address
-from harvester.fetch import AsyncFetcher, PoliteFetcher
+from harvester.fetch import AsyncFetcher, Fetcher, PoliteFetcher
+from harvester.plumbing.threads import LoopThread
 from harvester.plumbing.urls import Url
-
-if TYPE_CHECKING:
-    from harvester.batch.pipeline import Pipeline
 
 _PER_HOST = 6
 _IN_ALL = 256
@@ -25,41 +21,35 @@ _IN_ALL = 256
 class Downloads:
     """Downloads each URL and passes the page on to `extract`."""
 
-    def __init__(self, options: Pipeline, extract: Callable[[Document], Future[Any]]) -> None:
-        self._fetcher = AsyncFetcher.like(options.fetcher) if options.fetcher else AsyncFetcher()
-        self._polite = PoliteFetcher(self._fetcher, delay=options.delay, robots=options.robots)
-        self._render = options.render
+    def __init__(
+        self,
+        extract: Callable[[Document], Future[Any]],
+        like: Fetcher | AsyncFetcher | None,
+        *,
+        delay: float,
+        robots: bool,
+        render: bool,
+    ) -> None:
+        self._fetcher = AsyncFetcher.like(like) if like else AsyncFetcher()
+        self._polite = PoliteFetcher(self._fetcher, delay=delay, robots=robots)
+        self._render = render
         self._extract = extract
         self._hosts: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
         self._pages = asyncio.Semaphore(_IN_ALL)
         self._tasks: set[asyncio.Task[Any]] = set()
-        self._loop = asyncio.new_event_loop()
-        self._stopping = asyncio.Event()
-        self._thread = threading.Thread(target=self._serve, name="harvester-batch", daemon=True)
+        self._thread = LoopThread("harvester-batch", self._clean_up)
 
     def submit(self, address: Address) -> Future[Any]:
-        return asyncio.run_coroutine_threadsafe(self._process(address), self._loop)
+        return self._thread.submit(self._process(address))
 
-    def __enter__(self) -> Self:
-        self._thread.start()
-        return self
+    def close(self) -> None:
+        self._thread.stop()
 
-    def __exit__(self, *exc_info: object) -> None:
-        self._loop.call_soon_threadsafe(self._stopping.set)
-        # The garbage collector may close an abandoned run from any thread, or at exit.
-        if threading.current_thread() is not self._thread and not sys.is_finalizing():
-            self._thread.join()
-
-    def _serve(self) -> None:
-        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
-            runner.run(self._until_stopped())
-
-    async def _until_stopped(self) -> None:
-        async with self._fetcher:
-            await self._stopping.wait()
-            for task in self._tasks:
-                task.cancel()
-            await asyncio.gather(*self._tasks, return_exceptions=True)
+    async def _clean_up(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self._fetcher.aclose()
 
     async def _process(self, address: Address) -> Any:
         task = asyncio.current_task()

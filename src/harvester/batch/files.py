@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-import gzip
-import io
 import os
 import re
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
 from harvester.batch.failure import Failure
 from harvester.errors import InputError
+from harvester.plumbing.compression import READ_ERRORS, unpacked
 
 _PAGE_NAME = re.compile(r"\.[sx]?html?(\.gz)?$", re.IGNORECASE)
 _ARCHIVE_NAME = re.compile(r"\.warc(\.gz)?$", re.IGNORECASE)
 _PAGE_START = re.compile(rb"[^\w<]*(?=<).*?<(!doctype\s+html|html|head|body)[\s>]", re.I | re.S)
-_GZIP_MAGIC = b"\x1f\x8b"
 WARC_MAGIC = b"WARC/"
 PEEK_BYTES = 2048
-READ_ERRORS = (OSError, EOFError, zlib.error)
 
 
 def looks_like_page(start: bytes) -> bool:
@@ -46,10 +42,6 @@ def peek(path: Path) -> bytes:
             return unpacked(file).read(PEEK_BYTES)
     except READ_ERRORS:
         return b""
-
-
-def unpacked(file: io.BufferedReader) -> io.BufferedReader | gzip.GzipFile:
-    return gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP_MAGIC) else file
 
 
 def files_in(folder: Path) -> Iterator[Path | Failure]:

@@ -13,8 +13,8 @@ from harvester.batch.document import Document
 from harvester.batch.failure import Failure
 from harvester.batch.files import files_in, is_archive
 from harvester.errors import HarvesterError, InputError
-from harvester.fetch import is_url, redact
 from harvester.page.parsing import parse
+from harvester.plumbing.urls import is_url, redact
 
 TREES = (etree._Element, etree._ElementTree)
 

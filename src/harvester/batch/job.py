@@ -16,9 +16,9 @@ from harvester.batch.failure import Failure, ObstacleError
 from harvester.batch.files import PEEK_BYTES
 from harvester.batch.inputs import name_of
 from harvester.errors import NotHTMLError
-from harvester.fetch import redact
 from harvester.page.page import resolve_timezone
 from harvester.page.selectors import compile_selectors
+from harvester.plumbing.urls import redact
 
 if TYPE_CHECKING:
     from harvester.extractors import Extractors

@@ -51,9 +51,9 @@ def extract_many(
     # Imported here so that the writers and `import harvester` stay light.
     from harvester.batch.inputs import TREES, expand
     from harvester.batch.job import Job
-    from harvester.batch.pipeline import Pipeline
     from harvester.batch.progress import Progress
-    from harvester.batch.workers import pack
+    from harvester.batch.workers import Pipeline
+    from harvester.plumbing.workers import pack
 
     if isinstance(inputs, (str, bytes, os.PathLike, Document, *TREES)):
         inputs = [inputs]

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import csv
 import re
 from collections.abc import Iterator
 
 from harvester.batch.failure import Failure
 from harvester.errors import InputError
+from harvester.plumbing.delimited import Rows, guess_table
 
 _URL = re.compile(r'https?://[^\s<>"]+', re.IGNORECASE)
 _URL_HEADING = re.compile(r"((article|page|story)[ _-]?)?(url|link|href|address)s?", re.IGNORECASE)
 _MISTYPED_URL = re.compile(r"\S*(\w\.[a-z]|:/)\S*", re.IGNORECASE)
 _MARKUP = re.compile(r"\s*<(\?xml|!doctype|html)", re.IGNORECASE)
 _CLOSING = {"(": ")", "[": "]", "'": "'", "“": "”"}
-
-Rows = list[tuple[int, list[str]]]
 
 
 def parse_url_list(text: str, name: str) -> list[str | Failure]:
@@ -52,9 +50,12 @@ def _urls_in(entry: str) -> Iterator[str]:
 
 def _table_entries(lines: list[str], name: str) -> list[tuple[int, str]] | None:
     """Return the numbered cells of the URL column, or None if the text is no table."""
-    rows = next(filter(None, (_table(lines, delimiter) for delimiter in "\t;,|")), None)
-    if rows is None:
+    # A comment becomes an empty row, which keeps the line numbers; "#" may head a column.
+    kept = ["" if re.match(r"#(?![,;\t|])", line) else line for line in lines]
+    table = guess_table(kept, lambda rows: _is_table(rows, lines), strict=True)
+    if table is None:
         return None
+    rows = table.rows
     first = next(index for index, (_, cells) in enumerate(rows) if _has_url(cells))
     columns = {i for _, cells in rows for i, cell in enumerate(cells) if _URL.fullmatch(cell)}
     headed = {
@@ -71,29 +72,20 @@ def _table_entries(lines: list[str], name: str) -> list[tuple[int, str]] | None:
     return [(number, cells[column]) for number, cells in rows if column < len(cells)]
 
 
-def _table(lines: list[str], delimiter: str) -> Rows | None:
-    if not any(delimiter in line for line in lines):
-        return None
-    # A comment becomes an empty row, which keeps the line numbers; "#" may head a column.
-    kept = ("" if re.match(r"#(?![,;\t|])", line) else line for line in lines)
-    reader = csv.reader(kept, delimiter=delimiter, skipinitialspace=True, strict=True)
-    try:
-        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader if any(row)]
-    except csv.Error:
-        return None
+def _is_table(rows: Rows, lines: list[str]) -> bool:
     with_urls = [(number, cells) for number, cells in rows if _has_url(cells)]
     if not with_urls or 2 * sum(len(cells) > 1 for _, cells in with_urls) <= len(with_urls):
-        return None
+        return False
     # URLs may hold the delimiter themselves, so it takes a header, or a line that is no URL.
     first_number, first_cells = with_urls[0]
     if any(number < first_number and len(cells) == len(first_cells) for number, cells in rows):
-        return rows
+        return True
     is_even = all(len(cells) == len(first_cells) for _, cells in with_urls)
     for number, cells in with_urls:
         is_bare = _URL.fullmatch(lines[number - 1].strip()) and not _has_url(cells[1:])
         if not is_bare or (is_even and not cells[-1]):
-            return rows
-    return None
+            return True
+    return False
 
 
 def _has_url(cells: list[str]) -> bool:

@@ -19,13 +19,14 @@ from typing import Any
 
 from harvester.batch.document import Document
 from harvester.batch.failure import Failure
-from harvester.batch.files import PEEK_BYTES, WARC_MAGIC, looks_like_page, unpacked
+from harvester.batch.files import PEEK_BYTES, WARC_MAGIC, looks_like_page
 from harvester.errors import HarvesterError, InputError, LimitError, needs_extra
-from harvester.fetch import HTTPStatusError, redact
+from harvester.fetch import HTTPStatusError
 from harvester.page.parsing import MAX_BYTES
+from harvester.plumbing.compression import CODINGS, decompress, unpacked
+from harvester.plumbing.urls import redact
 
 with needs_extra("warc"):
-    import brotli
     from warcio.bufferedreaders import ChunkedDataException, ChunkedDataReader
     from warcio.exceptions import ArchiveLoadFailed
     from warcio.recordloader import ArcWarcRecordLoader
@@ -48,12 +49,14 @@ class ArchivedPage(Document):
     def markup(self) -> bytes:
         # Some crawlers store the decoded reply under its original headers.
         content = self.content
-        try:
-            if self.chunked and _CHUNK_HEADER.match(content):
+        if self.chunked and _CHUNK_HEADER.match(content):
+            try:
                 content = ChunkedDataReader(io.BytesIO(content), raise_exceptions=True).read()
-            return content if looks_like_page(content) else _decompress(content, self.encoding)
-        except (ChunkedDataException, EOFError, zlib.error, brotli.error):
-            raise InputError("the archived reply is cut short or damaged") from None
+            except ChunkedDataException:
+                raise InputError("the archived reply is cut short or damaged") from None
+        if self.encoding not in CODINGS or looks_like_page(content):
+            return content
+        return decompress(content, self.encoding, MAX_BYTES)
 
 
 def read_pages(path: Path) -> Iterator[Document | Failure]:
@@ -147,7 +150,7 @@ def _page(loader: Any, record: Any, path: Path) -> Document | Failure | None:
     if status != 200:
         error = HTTPStatusError(url, status)
     elif len(content) > MAX_BYTES:
-        error = _too_large()
+        error = LimitError(f"the page is larger than the limit of {MAX_BYTES:,} bytes")
     elif warc_header("WARC-Truncated") or (length.isdecimal() and float(length) > len(content)):
         error = InputError("the crawler archived only a part of the page")
     if error:
@@ -168,28 +171,3 @@ def _instant(text: str) -> datetime | None:
         moment = datetime.fromisoformat(text)
         return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
     return None
-
-
-def _decompress(packed: bytes, encoding: str) -> bytes:
-    if encoding == "br":
-        decompressor = brotli.Decompressor()
-        content: bytes = decompressor.process(packed, output_buffer_limit=MAX_BYTES + 1)
-        finished = decompressor.is_finished()
-    elif encoding in ("gzip", "x-gzip", "deflate"):
-        has_header = packed.startswith((b"\x1f\x8b", b"\x78"))
-        inflater = zlib.decompressobj(zlib.MAX_WBITS | 32 if has_header else -zlib.MAX_WBITS)
-        content = inflater.decompress(packed, MAX_BYTES + 1)
-        finished = inflater.eof
-    elif encoding in ("zstd", "compress"):
-        raise InputError(f"the archived reply is compressed with {encoding}, which is not read")
-    else:
-        return packed
-    if len(content) > MAX_BYTES:
-        raise _too_large()
-    if not finished:
-        raise EOFError
-    return content
-
-
-def _too_large() -> LimitError:
-    return LimitError(f"the page is larger than the limit of {MAX_BYTES:,} bytes")

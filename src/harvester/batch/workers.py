@@ -1,164 +1,134 @@
-"""A process pool in which a killed worker fails only the call that it was running.
-
-Workers are fresh interpreters that get their functions through cloudpickle. They never
-import `__main__` and never fork, so unguarded scripts, notebooks and threaded programs
-behave the same on every platform, whatever multiprocessing's start method.
-"""
+"""Keeps the workers and the downloads busy, and hands back results in input order."""
 
 from __future__ import annotations
 
-import os
-import pickle
-import queue
-import subprocess
-import sys
+import math
 import threading
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
-from typing import Any, Self, TypeVar
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Future
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from functools import cache, partial
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
-import cloudpickle
+from harvester.batch.document import Document
+from harvester.batch.failure import Failure
+from harvester.batch.inputs import Address, Item, name_of
+from harvester.errors import InputError, needs_extra
+from harvester.plumbing.workers import WorkerDiedError, Workers, usable_cores
 
-from harvester.errors import HarvesterError, InputError
+if TYPE_CHECKING:
+    from harvester.batch.downloads import Downloads
+    from harvester.batch.job import Job
+    from harvester.fetch import AsyncFetcher, Fetcher
+
+__all__ = ["Pipeline", "WorkerDiedError", "Workers", "usable_cores"]
 
 T = TypeVar("T")
 
-# Replies go to a copy of standard output, where a print() in an extractor cannot reach them.
-_BOOTSTRAP = (
-    "import os, sys; replies = os.dup(1); os.dup2(2, 1); sys.path[:] = sys.argv[1:]; "
-    "from harvester.batch.worker_main import serve; serve(replies)"
-)
-# There is a process per core already; a BLAS pool in each would only compete with them.
-_ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
-)
+# How far work may run ahead of a slow input. Only URLs and finished results wait here,
+# and both are small; pages, which are not, are held to a few for each worker.
+LOOK_AHEAD = 1000
+_PAGES_PER_WORKER = 8
 
 
-class WorkerDiedError(HarvesterError):
-    """The process that was running a call crashed or was killed."""
+@dataclass(frozen=True, kw_only=True)
+class Pipeline:
+    """How a run uses processes and the network; the options are those of `extract_many`."""
 
+    workers: int | None
+    fetcher: Fetcher | AsyncFetcher | None
+    render: bool
+    delay: float
+    robots: bool
 
-def usable_cores() -> int:
-    """Return the number of cores that this process may run on."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    def __post_init__(self) -> None:
+        if self.workers is not None and (not isinstance(self.workers, int) or self.workers < 0):
+            raise InputError(f"workers must be a whole number, 0 or more, not {self.workers!r}")
+        if not isinstance(self.delay, int | float) or not 0 <= self.delay < math.inf:
+            raise InputError(f"delay must be 0 or more seconds, not {self.delay!r}")
+        if self.render:
+            with needs_extra("browser"):  # one error now, rather than one failure for every URL
+                import_module("playwright")
+        if self.fetcher is not None:
+            from harvester.fetch import AsyncFetcher, Fetcher
 
+            if not isinstance(self.fetcher, Fetcher | AsyncFetcher):
+                raise InputError("fetcher must be a Fetcher or an AsyncFetcher")
 
-class Workers:
-    """Runs calls in up to `count` processes (default: one a core), started as needed.
+    def run(self, job: Job[T], items: Iterator[Item]) -> Generator[T | Failure, None, None]:
+        with ExitStack() as running:
+            extract: Callable[[Path | Document], Future[Any]]
+            if self.workers == 0:
+                extract, max_pages = (lambda page: _finished(job(page))), 1
+            else:
+                pool = running.enter_context(Workers(self.workers))
+                extract, max_pages = partial(pool.submit, job), pool.count * _PAGES_PER_WORKER
 
-    A worker keeps the last function it was sent, so a callable with heavy state is
-    pickled once per worker as long as the same object is submitted.
-    """
+            @cache
+            def downloads() -> Downloads:
+                from harvester.batch.downloads import Downloads
 
-    def __init__(self, count: int | None = None) -> None:
-        self.count = usable_cores() if count is None else count
-        self._threads = ThreadPoolExecutor(self.count, thread_name_prefix="harvester-worker")
-        self._workers = [_Worker() for _ in range(self.count)]
-        # Last in, first out: a light load keeps to the processes that are already running.
-        self._idle: queue.LifoQueue[_Worker] = queue.LifoQueue()
-        for worker in self._workers:
-            self._idle.put(worker)
-
-    def submit(self, function: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
-        """Start a call. Its future raises what the function raised, or WorkerDiedError."""
-        return self._threads.submit(self._call, function, args, kwargs)
-
-    async def run(self, function: Callable[..., T], /, *args: Any, **kwargs: Any) -> T:
-        """Await a call from asyncio."""
-        import asyncio
-
-        return await asyncio.wrap_future(self.submit(function, *args, **kwargs))
-
-    def close(self) -> None:
-        """Stop at once, abandoning the calls that have not finished."""
-        self._threads.shutdown(wait=False, cancel_futures=True)
-        for worker in self._workers:
-            worker.retire()
-        self._threads.shutdown()
-        for worker in self._workers:
-            worker.reap()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exc_info: object) -> None:
-        self.close()
-
-    def _call(self, function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
-        worker = self._idle.get()
-        try:
-            return worker.call(function, args, kwargs)
-        finally:
-            self._idle.put(worker)
-
-
-def pack(value: object) -> bytes:
-    """Pickle a value for a worker, or raise InputError."""
-    try:
-        packed: bytes = cloudpickle.dumps(value)
-    except Exception as error:
-        raise InputError(f"cannot be sent to a worker process: {error}") from error
-    return packed
-
-
-class _Worker:
-    """One process, replaced when it dies. Only one thread calls it at a time."""
-
-    def __init__(self) -> None:
-        self._process: subprocess.Popen[bytes] | None = None
-        self._function: object = None
-        self._retired = False
-        self._starting = threading.Lock()
-
-    def call(self, function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
-        process = self._running_process()
-        assert process.stdin and process.stdout
-        request = (None if function is self._function else pack(function), pack((args, kwargs)))
-        self._function = function
-        try:
-            pickle.dump(request, process.stdin)
-            process.stdin.flush()
-            reply = pickle.load(process.stdout)
-        except (OSError, EOFError, pickle.UnpicklingError):
-            self.reap()
-            code = process.returncode
-            cause = f"was killed by signal {-code}" if code < 0 else f"exited with status {code}"
-            raise WorkerDiedError(f"the worker process {cause}") from None
-        succeeded, value = pickle.loads(reply)
-        if not succeeded:
-            raise value
-        return value
-
-    def retire(self) -> None:
-        """Kill the process for good, from any thread."""
-        with self._starting:
-            self._retired = True
-            if process := self._process:
-                process.kill()
-
-    def reap(self) -> None:
-        process, self._process, self._function = self._process, None, None
-        if process:
-            process.kill()
-            with suppress(OSError), process:  # closes the pipes and waits
-                pass
-
-    def _running_process(self) -> subprocess.Popen[bytes]:
-        with self._starting:
-            if self._retired:
-                raise WorkerDiedError("the workers were closed")
-            if self._process is None or self._process.poll() is not None:
-                self.reap()
-                self._process = subprocess.Popen(
-                    [sys.executable, "-c", _BOOTSTRAP, *map(str, sys.path)],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    env=os.environ | _ONE_THREAD,
-                    # Ctrl-C is for the parent alone, which then stops its workers.
-                    process_group=0,
-                    creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+                started = Downloads(
+                    extract, self.fetcher, delay=self.delay, robots=self.robots, render=self.render
                 )
-            return self._process
+                return running.enter_context(closing(started))
+
+            def start(item: Item) -> Future[Any]:
+                if isinstance(item, Address):
+                    return downloads().submit(item)
+                if self.render and not isinstance(item, Failure):
+                    item = Failure(name_of(item), InputError("only a URL can be rendered"))
+                return _finished(item) if isinstance(item, Failure) else extract(item)
+
+            yield from _in_order(items, start, max_pages)
+
+
+def _in_order(
+    items: Iterator[Item], start: Callable[[Item], Future[Any]], max_pages: int
+) -> Iterator[Any]:
+    # `items` is read on the caller's thread: it may be a database cursor that belongs there.
+    window: deque[tuple[str, Future[Any]]] = deque()
+    room = threading.Semaphore(max_pages)
+    changed = threading.Event()
+
+    def on_done(future: Future[Any], *, held_room: bool) -> None:
+        if held_room:
+            room.release()
+        changed.set()
+
+    while True:
+        changed.clear()
+        if window and window[0][1].done():
+            yield _result(*window.popleft())
+        elif len(window) >= LOOK_AHEAD or not room.acquire(blocking=False):
+            changed.wait(1)  # Windows cannot interrupt an endless wait
+        else:
+            try:
+                item = next(items)
+                future = start(item)
+            except Exception as error:
+                # Whatever ended the inputs, the work on those before it is not thrown away.
+                while window:
+                    yield _result(*window.popleft())
+                if isinstance(error, StopIteration):
+                    return
+                raise
+            if is_download := isinstance(item, Address):
+                room.release()
+            future.add_done_callback(partial(on_done, held_room=not is_download))
+            window.append((name_of(item), future))
+
+
+def _result(source: str, future: Future[Any]) -> Any:
+    error = future.exception()
+    return future.result() if error is None else Failure.of(source, error)
+
+
+def _finished(result: T) -> Future[T]:
+    future: Future[T] = Future()
+    future.set_result(result)
+    return future

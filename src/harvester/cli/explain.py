@@ -12,10 +12,10 @@ from harvester.article import Article
 from harvester.cli import UsageError, wrong_call
 from harvester.cli.extract_options import add_page_arguments, selectors_from
 from harvester.explain import explain
-from harvester.fetch import is_url, redact
 from harvester.page.page import Page, resolve_timezone
 from harvester.page.parsing import MAX_BYTES
 from harvester.page.selectors import compile_selectors
+from harvester.plumbing.urls import is_url, redact
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -16,13 +16,11 @@ from typing import cast
 from harvester.article import FIELDS
 from harvester.batch import Document, Failure
 from harvester.batch.files import (
-    READ_ERRORS,
     WARC_MAGIC,
     is_archive,
     is_page_or_archive,
     looks_like_page,
     peek,
-    unpacked,
 )
 from harvester.batch.inputs import expand
 from harvester.batch.job import Job
@@ -31,8 +29,9 @@ from harvester.batch.writers import HTML_HEADER, Layout, Writer
 from harvester.cli import FAILED, UsageError, wrong_call
 from harvester.cli.extract_options import add_arguments, fetcher_from, selectors_from
 from harvester.errors import InputError
-from harvester.fetch import is_url, redact
 from harvester.page.parsing import MAX_BYTES
+from harvester.plumbing.compression import READ_ERRORS, unpacked
+from harvester.plumbing.urls import is_url, redact
 
 __all__ = ["add_arguments", "run"]
 
@@ -150,7 +149,7 @@ def _results(
 ) -> Generator[bytes | Failure, None, None]:
     if single and not args.render and isinstance(inputs[0], Path | Document):
         return (job(page) for page in [inputs[0]])
-    from harvester.batch.pipeline import Pipeline
+    from harvester.batch.workers import Pipeline
 
     has_urls = any(isinstance(given, str) for given in inputs)
     if args.render and not has_urls:

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import zlib
-
 import httpx
 
-from harvester.errors import FetchError
+from harvester.errors import FetchError, LimitError
 from harvester.fetch.errors import NetworkError, TooLargeError
+from harvester.plumbing.compression import CODINGS, ZLIB_CODINGS, UnpackError, decompress
 
 # httpx would unpack a bomb whole before its size could be seen, so unpacking is done here.
 ACCEPT_ENCODING = "gzip, deflate"
-_GZIP_MAGIC = b"\x1f\x8b"
 _MAX_LAYERS = 2
-_SLICE = 16 * 1024
 
 
 async def read_body(response: httpx.Response, url: str, max_bytes: int) -> bytes:
@@ -21,8 +18,13 @@ async def read_body(response: httpx.Response, url: str, max_bytes: int) -> bytes
         content = response.content
     else:
         content = await _read_raw(response, url, max_bytes)
-        for coding in reversed(_codings(response, url) if content else []):
-            content = _inflate(content, coding, url, max_bytes)
+        try:
+            for coding in reversed(_codings(response, url) if content else []):
+                content = decompress(content, coding, max_bytes)
+        except LimitError:
+            raise TooLargeError(url, max_bytes) from None
+        except UnpackError as error:
+            raise NetworkError(url, str(error)) from None
     if len(content) > max_bytes:
         raise TooLargeError(url, max_bytes)
     return content
@@ -43,31 +45,7 @@ async def _read_raw(response: httpx.Response, url: str, max_bytes: int) -> bytes
 def _codings(response: httpx.Response, url: str) -> list[str]:
     # As browsers do, pass over names that mean no compression, such as "none" or "utf-8".
     named = response.headers.get("content-encoding", "").lower().replace(",", " ").split()
-    codings = [name for name in named if name in ("gzip", "x-gzip", "deflate")]
-    if len(codings) > _MAX_LAYERS or {"br", "zstd", "compress"}.intersection(named):
+    codings = [name for name in named if name in CODINGS]
+    if len(codings) > _MAX_LAYERS or not set(codings).issubset(ZLIB_CODINGS):
         raise FetchError(url, f"compressed in a way that was not asked for ({' '.join(named)})")
     return codings
-
-
-def _inflate(packed: bytes, coding: str, url: str, max_bytes: int) -> bytes:
-    has_zlib_header = packed[:1] and packed[0] & 0x0F == 8 and int.from_bytes(packed[:2]) % 31 == 0
-    is_bare = coding == "deflate" and not has_zlib_header and not packed.startswith(_GZIP_MAGIC)
-    window = -zlib.MAX_WBITS if is_bare else zlib.MAX_WBITS | 32
-    inflater = zlib.decompressobj(window)
-    content = bytearray()
-    position = 0
-    while position < len(packed):
-        # In slices, since zlib copies all the input that follows each gzip member.
-        piece = packed[position : position + _SLICE]
-        try:
-            content += inflater.decompress(piece, max_bytes + 1 - len(content))
-        except zlib.error as error:
-            raise NetworkError(url, f"the {coding} content is damaged ({error})") from None
-        if len(content) > max_bytes:
-            raise TooLargeError(url, max_bytes)
-        position += len(piece) - len(inflater.unused_data)
-        if inflater.eof:
-            if not packed.startswith(_GZIP_MAGIC, position):
-                return bytes(content)
-            inflater = zlib.decompressobj(window)
-    raise NetworkError(url, f"the {coding} content is cut short")

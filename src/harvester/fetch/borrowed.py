@@ -12,7 +12,7 @@ import httpx
 from harvester.fetch.download import Request
 from harvester.fetch.headers import add_cookies
 from harvester.fetch.settings import Client, Transport
-from harvester.fetch.threads import in_own_thread
+from harvester.plumbing.threads import in_own_thread
 
 
 class Borrowed:

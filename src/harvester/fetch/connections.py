@@ -20,7 +20,7 @@ from harvester.fetch.addresses import Scope
 from harvester.fetch.dns import Names
 from harvester.fetch.download import Request
 from harvester.fetch.settings import Settings
-from harvester.fetch.threads import in_own_thread
+from harvester.plumbing.threads import in_own_thread
 from harvester.plumbing.urls import Url
 
 _KEEP_ALIVE = httpx.Limits(max_connections=1, keepalive_expiry=30)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from itertools import chain, zip_longest
 
-from harvester.fetch.threads import in_own_thread
+from harvester.plumbing.threads import in_own_thread
 
 Address = IPv4Address | IPv6Address
 Resolver = Callable[[str], Iterable[str]]

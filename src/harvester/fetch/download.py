@@ -31,6 +31,7 @@ from harvester.fetch.errors import (
 from harvester.fetch.headers import add_cookies, without_credentials
 from harvester.fetch.response import Response
 from harvester.fetch.settings import Settings
+from harvester.plumbing.backoff import backoff
 from harvester.plumbing.urls import Url
 
 MAX_REDIRECTS = 10
@@ -144,7 +145,9 @@ class Download:
             return None
         pause = error.retry_after
         if pause is None:
-            pause = _FIRST_RETRY_SECONDS * 2**self._retries_used * random.uniform(0.75, 1.25)
+            pause = backoff(self._retries_used + 1, _FIRST_RETRY_SECONDS) * random.uniform(
+                0.75, 1.25
+            )
         return pause if pause < self.seconds_left else None
 
     @asynccontextmanager

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from http import HTTPStatus
 
-from harvester.errors import FetchError, LimitError, NotHTMLError
+from harvester.errors import FetchError as FetchError
+from harvester.errors import InvalidURLError as InvalidURLError
+from harvester.errors import LimitError, NotHTMLError
 
 _TRANSIENT_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504, *range(520, 525)})
 

@@ -8,7 +8,6 @@ import ssl
 import threading
 import weakref
 from collections.abc import Mapping
-from concurrent.futures import Future
 from typing import Self
 
 from harvester.errors import InputError
@@ -19,6 +18,7 @@ from harvester.fetch.response import Response
 from harvester.fetch.session import Session
 from harvester.fetch.settings import Client, Settings, Transport, choose_proxies
 from harvester.page.parsing import MAX_BYTES
+from harvester.plumbing.threads import LoopThread
 from harvester.plumbing.urls import Url
 
 
@@ -155,8 +155,8 @@ class Fetcher(_Configured):
         max_bytes: int | None = None,
     ) -> Response:
         """Download `url`, or raise a `FetchError`. The options are those of `AsyncFetcher.get`."""
-        session = self._started().session
-        download = session.get(
+        worker = self._started()
+        download = worker.session.get(
             url,
             origin=origin,
             headers=headers,
@@ -164,7 +164,7 @@ class Fetcher(_Configured):
             render=render,
             max_bytes=max_bytes,
         )
-        future: Future[Response] = asyncio.run_coroutine_threadsafe(download, session.loop)
+        future = worker.submit(download)
         try:
             return future.result()
         finally:
@@ -184,8 +184,7 @@ class Fetcher(_Configured):
 
     def _started(self) -> _Worker:
         with _starting:
-            # A forked child has its parent's sockets but not its thread.
-            if self._worker is None or self._worker.pid != os.getpid():
+            if self._worker is None or self._worker.is_inherited:
                 self._worker = _Worker(self, self._settings)
             return self._worker
 
@@ -193,24 +192,10 @@ class Fetcher(_Configured):
 _starting = threading.Lock()
 
 
-class _Worker:
-    """A thread with an event loop, which lasts until its fetcher is closed or dropped."""
+class _Worker(LoopThread):
+    """A session and its loop, which last until their fetcher is closed or dropped."""
 
     def __init__(self, owner: Fetcher, settings: Settings) -> None:
-        self.pid = os.getpid()
-        self.session = Session(settings, asyncio.new_event_loop())
-        self._stopping = asyncio.Event()
-        self._thread = threading.Thread(target=self._run, name="harvester-fetch", daemon=True)
-        self._thread.start()
-        self.finalizer = weakref.finalize(owner, self._stop)
-
-    def _run(self) -> None:
-        with asyncio.Runner(loop_factory=lambda: self.session.loop) as runner:
-            runner.run(self._stopping.wait())
-            runner.run(self.session.aclose())
-
-    def _stop(self) -> None:
-        if self.pid == os.getpid():
-            self.session.loop.call_soon_threadsafe(self._stopping.set)
-            if threading.current_thread() is not self._thread:
-                self._thread.join()
+        super().__init__("harvester-fetch", lambda: self.session.aclose())
+        self.session: Session = Session(settings, self.loop)
+        self.finalizer = weakref.finalize(owner, self.stop)

@@ -15,6 +15,14 @@ _WEB = ("http://", "https://")
 _WHOLE_URL = re.compile(r"\s*https?://\S+\s*", re.IGNORECASE)
 # A password with a bare "/" or "#" makes a web address invalid, so there the cut is generous.
 _CREDENTIALS = re.compile(r"^\s*(?:((?:https?|socks5h?):/+).*|(\w+://)?[^/]*)@", re.I | re.DOTALL)
+# Only names that never identify a page. `ref`, `source` or `cid` do on some sites.
+_TRACKING = (
+    r"(?i)(utm_\w+|mtm_\w+|pk_(campaign|kwd|source|medium|content)|ns_(mchannel|source|campaign"
+    r"|linkname|fee)|at_(medium|campaign|custom\d|format|link_\w+|ptr_\w+|bbc_team)|wt[._]\w+"
+    r"|(fb|g|d|ms|y|tt|tw)clid|[gw]braid|gad_source|srsltid|igshid|mc_[ce]id|mkt_tok|_ga|_gl"
+    r"|_hs(enc|mi)|ref_src|cmpid|ocid|ncid|smid|xtor|guccounter|guce_\w+|phpsessid|jsessionid)"
+    r"(=|$)"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,3 +109,29 @@ def absolute(href: str | None, base: str | None, schemes: tuple[str, ...] = _WEB
     except ValueError:
         return None
     return url if url.startswith(schemes) else None
+
+
+def clean(url: str, base: str | None = None) -> str | None:
+    """An absolute http(s) URL without credentials, tracking parameters or anchor, or None.
+
+    Stores are keyed on the result, so it must never change.
+    """
+    try:
+        parsed = URL(url, base)
+    except ValueError:
+        return None
+    if parsed.protocol not in ("http:", "https:"):
+        return None
+    pairs = parsed.search[1:].split("&")
+    parsed.search = "&".join(pair for pair in pairs if pair and not re.match(_TRACKING, pair))
+    if not parsed.hash.startswith(("#!", "#/")):  # those are routes of pages drawn by script
+        parsed.hash = ""
+    return re.sub(r"(?i);jsessionid=[^/]*", "", key_text(parsed.href), count=1)
+
+
+def key_text(url: str) -> str:
+    """What a store hashes of a URL, so that a new password keeps its key. It must never change.
+
+    To show a URL, use `redact`: this also cuts into any URL in the path or query.
+    """
+    return re.sub(r"(?<=://)[^/?#\s]*@", "", url)

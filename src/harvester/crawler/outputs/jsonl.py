@@ -16,7 +16,7 @@ from harvester.crawler.dispatcher import OutputClosedError
 from harvester.crawler.locks import machine_lock
 from harvester.crawler.outputs import Output
 from harvester.crawler.records import RECORD_FIELDS, Record
-from harvester.fetch.threads import in_own_thread
+from harvester.plumbing.threads import in_own_thread
 
 _LAYOUT = Layout("jsonl", RECORD_FIELDS)
 _LINE_START = b'{"id": "'

@@ -1,0 +1,16 @@
+from .errors import AddressError as AddressError
+from .errors import FetchError as FetchError
+from .errors import FetchTimeoutError as FetchTimeoutError
+from .errors import HTTPStatusError as HTTPStatusError
+from .errors import InvalidURLError as InvalidURLError
+from .errors import NetworkError as NetworkError
+from .errors import NotHTMLResponseError as NotHTMLResponseError
+from .errors import RedirectError as RedirectError
+from .errors import RenderError as RenderError
+from .errors import RobotsError as RobotsError
+from .errors import RobotsUnreachableError as RobotsUnreachableError
+from .errors import TooLargeError as TooLargeError
+from .fetchers import AsyncFetcher as AsyncFetcher
+from .fetchers import Fetcher as Fetcher
+from .polite import PoliteFetcher as PoliteFetcher
+from .response import Response as Response

@@ -1,0 +1,65 @@
+"""Crossing between blocking code and asyncio, both ways."""
+
+from __future__ import annotations
+
+import asyncio
+import contextvars
+import os
+import sys
+import threading
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+class LoopThread:
+    """An event loop in a thread of its own, for blocking code. `clean_up` is its last task."""
+
+    def __init__(self, name: str, clean_up: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        self.loop = asyncio.new_event_loop()
+        self._clean_up = clean_up
+        self._pid = os.getpid()
+        self._stopping = asyncio.Event()
+        self._thread = threading.Thread(target=self._run, name=name, daemon=True)
+        self._thread.start()
+
+    @property
+    def is_inherited(self) -> bool:
+        """Whether this is a forked child, which has its parent's sockets but not its thread."""
+        return self._pid != os.getpid()
+
+    def submit(self, coroutine: Coroutine[Any, Any, T]) -> Future[T]:
+        return asyncio.run_coroutine_threadsafe(coroutine, self.loop)
+
+    def stop(self) -> None:
+        """Clean up and end. The garbage collector may call this from any thread, or at exit."""
+        if self.is_inherited:
+            return
+        self.loop.call_soon_threadsafe(self._stopping.set)
+        if threading.current_thread() is not self._thread and not sys.is_finalizing():
+            self._thread.join()
+
+    def _run(self) -> None:
+        with asyncio.Runner(loop_factory=lambda: self.loop) as runner:
+            runner.run(self._stopping.wait())
+            runner.run(self._clean_up())
+
+
+def in_own_thread(call: Callable[[], T]) -> asyncio.Future[T]:
+    """Run `call` in a thread of its own.
+
+    A few calls that hang would fill a shared pool and keep the interpreter from exiting.
+    """
+    outcome: Future[T] = Future()
+    outcome.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            outcome.set_result(call())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=contextvars.copy_context().run, args=(run,), daemon=True).start()
+    return asyncio.wrap_future(outcome)
