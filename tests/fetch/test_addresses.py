@@ -13,10 +13,9 @@ from hypothesis import strategies as st
 
 from harvester.errors import InputError
 from harvester.fetch import AddressError, Fetcher, FetchError
-from harvester.plumbing.urls import redact
 from harvester.fetch.addresses import Scope
 from harvester.fetch.dns import Names
-from harvester.plumbing.urls import Url
+from harvester.plumbing.urls import Url, redact
 from tests.fetch.helpers import redirect, resolver
 from tests.localsite import Reply, article_page
 
