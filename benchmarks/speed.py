@@ -19,7 +19,7 @@ from benchmarks.adapters import ADAPTERS
 from benchmarks.report import print_table
 from benchmarks.rivals import ROOT, python_of, run_side_by_side
 from harvester.article import FIELDS
-from harvester.batch.writers import FORMATS, Layout
+from harvester.formats.records import FORMATS, Layout
 
 _TOOLS = [
     *(name for name in ADAPTERS if name.startswith(("harvester", "lxml"))),

@@ -1,7 +1,6 @@
 from .api import aextract as aextract
 from .api import extract as extract
 from .article import Article as Article
-from .batch import Document as Document
 from .batch import Failure as Failure
 from .batch import extract_many as extract_many
 from .errors import FetchError as FetchError
@@ -19,4 +18,5 @@ from .extractors.kinds import PageKind as PageKind
 from .fetch import AsyncFetcher as AsyncFetcher
 from .fetch import Fetcher as Fetcher
 from .formats.blocks import Body as Body
+from .page.document import Document as Document
 from .page.page import Page as Page

@@ -6,22 +6,18 @@ import os
 from collections.abc import Mapping
 from datetime import datetime, tzinfo
 from functools import cache
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
-from harvester.article import Article
-from harvester.errors import InputError, LimitError
-from harvester.page.page import resolve_timezone
-from harvester.page.parsing import MAX_BYTES
-from harvester.page.selectors import compile_selectors
-from harvester.plumbing.compression import READ_ERRORS, unpacked
+from harvester.article import Article, Options, read
+from harvester.errors import InputError
+from harvester.page.document import Document, read_file
 from harvester.plumbing.urls import is_url, redact
 
 if TYPE_CHECKING:
     from lxml.etree import _Element, _ElementTree
 
     from harvester.extractors import Extractors
-    from harvester.fetch import AsyncFetcher, Fetcher
+    from harvester.fetch import AsyncFetcher, Fetcher, Response
 
 Source: TypeAlias = "str | bytes | os.PathLike[str] | _Element | _ElementTree"
 
@@ -53,26 +49,9 @@ def extract(
         fetcher: Downloads the URL, with its options and its open connections.
         render: Load the URL in headless Chromium, for a page that is drawn by script.
     """
-    options: dict[str, Any] = {
-        "content_type": content_type,
-        "fetched_at": fetched_at,
-        "timezone": timezone,
-        "selectors": selectors,
-        "extractors": extractors,
-    }
-    address = _address_to_download(source, url, render, options)
-    if address is None:
-        return Article.from_html(_markup(source), url=url and redact(url), **options)
-
-    from harvester.fetch import Fetcher
-
-    fetcher = fetcher or (_rendering_fetcher() if render else None)
-    if fetcher is None:
-        with Fetcher() as own:
-            return own.get(address, html_only=True).to_article(**options)
-    if not isinstance(fetcher, Fetcher):
-        raise InputError("extract takes a Fetcher; an AsyncFetcher goes with aextract")
-    return fetcher.get(address, html_only=True, render=render).to_article(**options)
+    options = Options(timezone=timezone, selectors=selectors, extractors=extractors)
+    document = load(source, url=url, fetcher=fetcher, render=render)
+    return read(document.updated(content_type=content_type, fetched_at=fetched_at), options).article
 
 
 async def aextract(
@@ -90,57 +69,27 @@ async def aextract(
     """`extract` for asyncio. Reading and extracting run in a thread, off the event loop."""
     from asyncio import to_thread
 
-    options: dict[str, Any] = {
-        "content_type": content_type,
-        "fetched_at": fetched_at,
-        "timezone": timezone,
-        "selectors": selectors,
-        "extractors": extractors,
-    }
-    address = _address_to_download(source, url, render, options)
+    options = Options(timezone=timezone, selectors=selectors, extractors=extractors)
+    address = _address(source, url)
     if address is None or (render and fetcher is None):
-        return await to_thread(extract, source, url=url, render=render, **options)
-    if fetcher is None:
-        async with await to_thread(_new_async_fetcher) as own:
-            response = await own.get(address, html_only=True)
+        document = await to_thread(load, source, url=url, render=render)
     else:
-        from harvester.fetch import Fetcher
-
-        if isinstance(fetcher, Fetcher):
-            raise InputError("aextract takes an AsyncFetcher; a Fetcher goes with extract")
-        response = await fetcher.get(address, html_only=True, render=render)
-    return await to_thread(response.to_article, **options)
+        document = (await _adownload(address, fetcher, render)).to_document()
+    document = document.updated(content_type=content_type, fetched_at=fetched_at)
+    # The page stays in the thread, since freeing a large tree takes time too.
+    return await to_thread(lambda: read(document, options).article)
 
 
-def read_file(path: str | os.PathLike[str]) -> bytes:
-    """A saved page's bytes, unpacked if they are gzip, within the size limit."""
-    try:
-        with Path(path).open("rb") as file:
-            content = unpacked(file).read(MAX_BYTES + 1)
-    except READ_ERRORS as error:
-        cause = getattr(error, "strerror", None) or error
-        raise InputError(f"cannot read {os.fspath(path)}: {cause}") from None
-    if len(content) > MAX_BYTES:
-        raise LimitError(f"{os.fspath(path)} is larger than the limit of {MAX_BYTES:,} bytes")
-    return content
-
-
-def _address_to_download(
-    source: Source, url: str | None, render: bool, options: Mapping[str, Any]
-) -> str | None:
-    if url is None and isinstance(source, str) and is_url(source):
-        # A mistake in these should not cost a download.
-        compile_selectors(options["selectors"] or {})
-        resolve_timezone(options["timezone"])
-        return source.strip()
+def load(
+    source: Source, *, url: str | None = None, fetcher: Fetcher | None = None, render: bool = False
+) -> Document:
+    """Download, open or wrap a source, as `extract` does."""
+    if address := _address(source, url):
+        return _download(address, fetcher, render).to_document()
     if render:
         raise InputError("render=True loads a page from its URL: pass the URL alone")
-    return None
-
-
-def _markup(source: Source) -> str | bytes | _Element | _ElementTree:
     if isinstance(source, os.PathLike):
-        return read_file(source)
+        return read_file(source).updated(url=url)
     if isinstance(source, str) and "<" not in source and source.strip():
         if is_url(source):
             raise InputError("got two URLs: pass one alone to download it, or markup with url=")
@@ -148,7 +97,36 @@ def _markup(source: Source) -> str | bytes | _Element | _ElementTree:
             f"{redact(source.strip()[:2000])[:80]!r} is neither a URL nor HTML: pass one whole URL "
             "that starts with https:// or http://, a pathlib.Path for a file, or the page's markup"
         )
-    return source
+    return Document(source, url=url)
+
+
+def _address(source: Source, url: str | None) -> str | None:
+    return source.strip() if url is None and isinstance(source, str) and is_url(source) else None
+
+
+def _download(address: str, fetcher: Fetcher | None, render: bool) -> Response:
+    from harvester.fetch import Fetcher
+
+    fetcher = fetcher or (_rendering_fetcher() if render else None)
+    if fetcher is None:
+        with Fetcher() as own:
+            return own.get(address, html_only=True)
+    if not isinstance(fetcher, Fetcher):
+        raise InputError("extract takes a Fetcher; an AsyncFetcher goes with aextract")
+    return fetcher.get(address, html_only=True, render=render)
+
+
+async def _adownload(address: str, fetcher: AsyncFetcher | None, render: bool) -> Response:
+    from asyncio import to_thread
+
+    if fetcher is None:
+        async with await to_thread(_new_async_fetcher) as own:
+            return await own.get(address, html_only=True)
+    from harvester.fetch import Fetcher
+
+    if isinstance(fetcher, Fetcher):
+        raise InputError("aextract takes an AsyncFetcher; a Fetcher goes with extract")
+    return await fetcher.get(address, html_only=True, render=render)
 
 
 @cache

@@ -1,95 +1,72 @@
-"""The result of an extraction, and the composition of extractors that produces it."""
+"""The result of an extraction, and `read`: the one way from a `Document` to it."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import date, datetime, tzinfo
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
-from harvester.errors import InputError
+from harvester.errors import InputError, NotHTMLError
 from harvester.extractors import Extractors
-from harvester.extractors.evidence import Evidence
+from harvester.extractors.evidence import Evidence, Origin
 from harvester.extractors.kinds import PageKind
-from harvester.extractors.reading import read_fields
+from harvester.extractors.reading import ADDRESS, KIND, NAMES, TEXT, Shape, read_fields
 from harvester.formats.blocks import Body
 from harvester.formats.text import to_text
+from harvester.page.document import Document
 from harvester.page.page import Page
 from harvester.page.parsing import Markup
+from harvester.page.selectors import compile_selectors
+from harvester.plumbing.zones import resolve_timezone
 
-FIELDS = (
-    "url",
-    "title",
-    "summary",
-    "published",
-    "published_at",
-    "modified",
-    "modified_at",
-    "authors",
-    "tags",
-    "language",
-    "image",
-    "site_name",
-    "canonical_url",
-    "is_article",
-    "page_kind",
-    "text",
-    "markdown",
-    "html",
-    "evidence",
-)
+_STANDARD = Extractors()
+
+
+def _extracted(shape: Shape, default: object = None) -> Any:
+    """A field that the member of `Extractors` with the same name fills."""
+    return field(default=default, repr=False, metadata={"shape": shape})
+
+
+def _unrecorded(default: object, *, compare: bool = True) -> Any:
+    """A field that `to_dict` leaves out."""
+    return field(default=default, repr=False, compare=compare, metadata={"unrecorded": True})
 
 
 @dataclass(frozen=True, kw_only=True)
 class Article:
     """What was found on one page. Plain values only: immutable, small and picklable."""
 
+    # The fields and properties below are the keys of a record, in this order.
     url: str | None = None
     title: str | None = None
-    summary: str | None = field(default=None, repr=False)
+    summary: str | None = _extracted(TEXT)
     published: date | None = None
     published_at: datetime | None = field(default=None, repr=False)
     modified: date | None = field(default=None, repr=False)
     modified_at: datetime | None = field(default=None, repr=False)
-    authors: tuple[str, ...] = field(default=(), repr=False)
-    tags: tuple[str, ...] = field(default=(), repr=False)
-    image: str | None = field(default=None, repr=False)
-    site_name: str | None = field(default=None, repr=False)
-    canonical_url: str | None = field(default=None, repr=False)
-    page_kind: PageKind = field(default=PageKind.ARTICLE, repr=False)
-    body: Body = field(default=Body(), repr=False)
-    declared_language: str | None = field(default=None, repr=False)
-    evidence: Mapping[str, str] = field(default_factory=Evidence, repr=False, compare=False)
-    source: str | None = field(default=None, repr=False, compare=False)
+    authors: tuple[str, ...] = _extracted(NAMES, ())
+    tags: tuple[str, ...] = _extracted(NAMES, ())
 
-    @classmethod
-    def from_html(
-        cls,
-        html: Markup,
-        *,
-        url: str | None = None,
-        content_type: str | None = None,
-        fetched_at: datetime | None = None,
-        timezone: str | tzinfo | None = None,
-        selectors: Mapping[str, str] | None = None,
-        extractors: Extractors | None = None,
-        source: str | None = None,
-    ) -> Article:
-        """Parse a page once and run the extractors on it. Never downloads."""
-        page = Page(
-            html,
-            url=url,
-            content_type=content_type,
-            fetched_at=fetched_at,
-            timezone=timezone,
-            selectors=selectors,
-        )
-        return cls(url=url, source=source, **read_fields(page, extractors or Extractors()))
+    @cached_property
+    def language(self) -> str | None:
+        """The ISO 639-1 code, worked out on first use."""
+        if self.origins.get("language") is Origin.SELECTOR:
+            return self.declared_language
+        from harvester.extractors.language import detect_language
+
+        return detect_language(self.text or self.title or "", self.declared_language)
+
+    image: str | None = _extracted(ADDRESS)
+    site_name: str | None = _extracted(TEXT)
+    canonical_url: str | None = _extracted(ADDRESS)
 
     @property
     def is_article(self) -> bool:
         return self.page_kind is PageKind.ARTICLE
+
+    page_kind: PageKind = _extracted(KIND, PageKind.ARTICLE)  # noqa: RUF009
 
     @property
     def text(self) -> str:
@@ -107,14 +84,31 @@ class Article:
 
         return to_html(self.body)
 
-    @cached_property
-    def language(self) -> str | None:
-        """The ISO 639-1 code, worked out on first use."""
-        if self.evidence.get("language", "").startswith("selector ") and self.declared_language:
-            return self.declared_language
-        from harvester.extractors.language import detect_language
+    evidence: Mapping[str, str] = field(default=Evidence(), repr=False, compare=False)
+    origins: Mapping[str, Origin] = _unrecorded(Evidence(), compare=False)  # keyed as `evidence`
+    body: Body = _unrecorded(Body())  # noqa: RUF009
+    declared_language: str | None = _unrecorded(None)
+    source: str | None = _unrecorded(None, compare=False)
 
-        return detect_language(self.text or self.title or "", self.declared_language)
+    @classmethod
+    def from_html(
+        cls,
+        html: Markup | Document,
+        *,
+        url: str | None = None,
+        content_type: str | None = None,
+        fetched_at: datetime | None = None,
+        timezone: str | tzinfo | None = None,
+        selectors: Mapping[str, str] | None = None,
+        extractors: Extractors | None = None,
+        source: str | None = None,
+    ) -> Article:
+        """Parse a page once and run the extractors on it. Never downloads."""
+        document = (html if isinstance(html, Document) else Document(html)).updated(
+            url=url, content_type=content_type, fetched_at=fetched_at, source=source
+        )
+        options = Options(timezone=timezone, selectors=selectors, extractors=extractors)
+        return read(document, options).article
 
     def to_dict(self, fields: Iterable[str] | None = None) -> dict[str, Any]:
         """Return JSON-ready values: all of `FIELDS`, or those named."""
@@ -124,6 +118,60 @@ class Article:
         if unknown := [name for name in names if name not in FIELDS]:
             raise InputError(f"no field {unknown[0]!r}; choose from {', '.join(FIELDS)}")
         return {name: _json_ready(getattr(self, name)) for name in names}
+
+
+_SHAPES = {
+    each.name: each.metadata["shape"] for each in fields(Article) if "shape" in each.metadata
+}
+_RECORDED = {each.name for each in fields(Article) if "unrecorded" not in each.metadata}
+FIELDS = tuple(
+    name
+    for name, member in vars(Article).items()
+    if name in _RECORDED or isinstance(member, property | cached_property)
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """How to read any page. A mistake is raised here, before it costs a download or a run."""
+
+    timezone: str | tzinfo | None = None
+    selectors: Mapping[str, str] | None = None
+    extractors: Extractors | None = None
+
+    def __post_init__(self) -> None:
+        resolve_timezone(self.timezone)
+        compile_selectors(self.selectors)
+        if self.selectors is not None:  # A copy stays as it was checked, and can be pickled.
+            object.__setattr__(self, "selectors", dict(self.selectors))
+        if not isinstance(self.extractors, Extractors | None):
+            kind = type(self.extractors).__name__
+            raise InputError(f"extractors must be a harvester.Extractors, not {kind}")
+
+
+class Reading(NamedTuple):
+    """An article with the page that it was read from, for callers that need both."""
+
+    page: Page
+    article: Article
+
+
+def read(document: Document, options: Options | None = None) -> Reading:
+    """Parse a document once and run the extractors on it."""
+    options = options or Options()
+    try:
+        page = Page(
+            document.markup(),
+            url=document.url,
+            content_type=document.content_type,
+            fetched_at=document.fetched_at,
+            timezone=options.timezone,
+            selectors=options.selectors,
+        )
+    except NotHTMLError as error:
+        raise document.refusal(error) from None
+    values = read_fields(page, options.extractors or _STANDARD, _SHAPES)
+    return Reading(page, Article(url=page.url, source=document.source or None, **values))
 
 
 def _json_ready(value: object) -> object:

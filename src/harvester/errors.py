@@ -50,6 +50,10 @@ class InvalidURLError(FetchError, InputError):
     """The text is not an http(s) URL."""
 
 
+class NotHTMLResponseError(FetchError, NotHTMLError):
+    """A web page was wanted, and the reply is empty or something else."""
+
+
 class MissingExtraError(HarvesterError, ImportError):
     """A feature needs optional packages that are not installed."""
 

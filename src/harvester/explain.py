@@ -8,6 +8,7 @@ from itertools import groupby
 
 from harvester.article import FIELDS, Article
 from harvester.extractors import DensityBody
+from harvester.extractors.evidence import Origin
 from harvester.page.page import Page
 from harvester.page.parsing import Element
 
@@ -74,7 +75,7 @@ def _blocks(page: Page, article: Article) -> Iterator[str]:
     }
     # A selector or the page's data may have supplied the body in place of the scores.
     in_body = {paragraph.text for paragraph in article.body.paragraphs()}
-    is_scored = article.evidence["text"].endswith(DensityBody.EVIDENCE)
+    is_scored = article.origins["text"] is not Origin.SELECTOR and bool(article.body.span)
     kept = selection.kept.tolist() if is_scored else [text in in_body for text in tree.texts]
 
     def row(block: int) -> str:

@@ -8,13 +8,11 @@ from email.utils import parsedate_to_datetime
 from hashlib import blake2b
 from typing import TYPE_CHECKING, Any
 
-from harvester.article import Article
-from harvester.errors import InputError, NotHTMLError, needs_extra
+from harvester.article import Article, Options
+from harvester.errors import InputError, needs_extra
 from harvester.fetch.headers import USER_AGENT
-from harvester.fetch.response import may_be_page
-from harvester.page.page import resolve_timezone
+from harvester.page.document import Reply
 from harvester.page.parsing import MAX_BYTES
-from harvester.page.selectors import compile_selectors
 from harvester.plumbing.urls import Url, redact
 
 with needs_extra("scrapy"):
@@ -30,17 +28,14 @@ if TYPE_CHECKING:
 
 def extract_response(response: Response, **options: Any) -> Article:
     """The article in a Scrapy response. `options` are those of `Article.from_html`."""
-    content_type = (response.headers.get("Content-Type") or b"").decode("latin-1") or None
-    if not may_be_page(content_type, response.body):
-        raise NotHTMLError(f"not a web page but {content_type}")
-    known: dict[str, Any] = {
-        "url": redact(response.url),
-        "content_type": content_type,
-        "fetched_at": _fetched_at(response),
-    }
-    # A middleware may have re-encoded the body, and then only Scrapy knows how to read it.
-    markup = response.text if isinstance(response, TextResponse) else response.body
-    return Article.from_html(markup, **(known | options))
+    reply = Reply(
+        # A middleware may have re-encoded the body, and then only Scrapy knows how to read it.
+        response.text if isinstance(response, TextResponse) else response.body,
+        url=redact(response.url),
+        content_type=(response.headers.get("Content-Type") or b"").decode("latin-1") or None,
+        fetched_at=_fetched_at(response),
+    )
+    return Article.from_html(reply, **options)
 
 
 def article_item(
@@ -84,8 +79,7 @@ class ArticleSpider(Spider):
             self.fields = self.fields.replace(",", " ").split()
         # A mistake in these should stop the crawl, not fail each of its pages.
         Article().to_dict(self.fields)
-        compile_selectors(self.selectors or {})
-        resolve_timezone(self.timezone)
+        Options(timezone=self.timezone, selectors=self.selectors, extractors=self.extractors)
         if not getattr(self, "allowed_domains", None):
             self.allowed_domains = [home.hostname.removeprefix("www.") for home in self._homes]
         self._links = LinkExtractor()
@@ -120,7 +114,7 @@ class ArticleSpider(Spider):
                 timezone=self.timezone,
             )
         except InputError as error:
-            self.logger.info("Skipped %s: %s", response.url, error)
+            self.logger.info("Skipped %s: %s", response.url, getattr(error, "reason", error))
             return
         if article.page_kind.is_obstacle:
             self.logger.warning("No article at %s: %s", response.url, article.page_kind)

@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from harvester import extract
-from harvester.batch.writers import FORMATS
+from harvester.formats.records import FORMATS
 from tests.batch.support import BOT_CHECK, COMMAND, packed, records, story_records, wait_for
 from tests.localsite import PARAGRAPHS, article_page
 

@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from harvester.batch.writers import Layout, Writer
+from harvester.formats.records import FORMATS, Json, Layout, Writer
 
 
 def written(format, *records):
-    layout = Layout(format, tuple(records[0]))
+    layout = FORMATS[format](tuple(records[0]))
     header, separator, footer = layout.frame()
     return (header + separator.join(map(layout.render, records)) + footer).decode()
 
@@ -64,13 +64,13 @@ def test_the_files_name_implies_the_format(name, format):
 
 
 def test_no_records_make_a_valid_file(tmp_path):
-    with Writer(Layout("json", ("title",)), tmp_path / "a.json.gz"):
+    with Writer(Json(("title",)), tmp_path / "a.json.gz"):
         pass
     assert json.loads(gzip.decompress((tmp_path / "a.json.gz").read_bytes())) == []
 
 
 def test_an_interrupted_file_is_closed_properly(tmp_path):
-    layout = Layout("json", ("title",))
+    layout = Json(("title",))
     with pytest.raises(KeyboardInterrupt), Writer(layout, tmp_path / "a.json") as writer:
         writer.write(layout.render({"title": "A"}))
         raise KeyboardInterrupt

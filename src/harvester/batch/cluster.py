@@ -14,8 +14,8 @@ from pathlib import Path
 from harvester.batch.failure import ExtractionError, Failure
 from harvester.batch.files import peek
 from harvester.batch.job import Job
-from harvester.batch.writers import SUFFIXES, Layout, Writer
 from harvester.errors import HarvesterError, InputError, needs_extra
+from harvester.formats.records import Layout, Writer
 
 with needs_extra("dask"):
     import warcio  # noqa: F401 - so that the hint names this extra
@@ -47,7 +47,7 @@ def plan_outputs(archives: Iterable[Path], folder: Path, layout: Layout) -> dict
     for archive in archives:
         stem = re.sub(r"(?i)(\.warc)?(\.gz)?$", "", archive.name)
         digest = hashlib.sha256(peek(archive)).hexdigest()[:8]
-        output = folder.absolute() / f"{stem}-{digest}{SUFFIXES[layout.format]}"
+        output = folder.absolute() / f"{stem}-{digest}{layout.suffix}"
         other = outputs.setdefault(output, archive.absolute())
         if other.resolve() != archive.resolve():
             raise InputError(f"{other} and {archive} would share one output file: rename one")

@@ -8,9 +8,9 @@ from concurrent.futures import Future
 from typing import Any
 from weakref import WeakValueDictionary
 
-from harvester.batch.document import Document
 from harvester.batch.inputs import Address
 from harvester.fetch import AsyncFetcher, Fetcher, PoliteFetcher
+from harvester.page.document import Document
 from harvester.plumbing.threads import LoopThread
 from harvester.plumbing.urls import Url
 
@@ -61,11 +61,5 @@ class Downloads:
         host = self._hosts.setdefault(Url.parse(address.url).host, asyncio.Semaphore(_PER_HOST))
         async with host, self._pages:
             response = await self._polite.get(address.url, html_only=True, render=self._render)
-            document = Document(
-                response.content,
-                url=response.url,
-                content_type=response.content_type,
-                fetched_at=response.fetched_at,
-                source=address.source,
-            )
+            document = response.to_document().updated(source=address.source)
             return await asyncio.wrap_future(self._extract(document))

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from lxml import etree
 
-from harvester.batch.document import Document
 from harvester.batch.failure import Failure
 from harvester.batch.files import files_in, is_archive
 from harvester.errors import HarvesterError, InputError
+from harvester.page.document import Document
 from harvester.page.parsing import parse
 from harvester.plumbing.urls import is_url, redact
 

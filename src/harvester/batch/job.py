@@ -3,25 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from datetime import datetime, tzinfo
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Generic, TypeVar
 
-from harvester.api import read_file
-from harvester.article import Article
-from harvester.batch.document import Document
+from harvester.article import Article, Options, read
 from harvester.batch.failure import Failure, ObstacleError
 from harvester.batch.files import PEEK_BYTES
 from harvester.batch.inputs import name_of
 from harvester.errors import NotHTMLError
-from harvester.page.page import resolve_timezone
-from harvester.page.selectors import compile_selectors
-from harvester.plumbing.urls import redact
-
-if TYPE_CHECKING:
-    from harvester.extractors import Extractors
+from harvester.page.document import Document, Reply, read_file
 
 T = TypeVar("T")
 
@@ -33,47 +26,38 @@ class Job(Generic[T]):
     """Extracts a page and hands the article to `finish`. A page's own facts win over these."""
 
     finish: Callable[[Article], T]
+    options: Options = field(default_factory=Options)
     url: str | None = None
     content_type: str | None = None
     fetched_at: datetime | None = None
-    timezone: str | tzinfo | None = None
-    selectors: Mapping[str, str] | None = None
-    extractors: Extractors | None = None
-
-    def __post_init__(self) -> None:
-        # A mistake here is one error now, rather than one failure for every page.
-        compile_selectors(self.selectors or {})
-        resolve_timezone(self.timezone)
 
     def __call__(self, page: Path | Document) -> T | Failure:
         source = name_of(page)
         try:
-            document = Document(read_file(page)) if isinstance(page, Path) else page
+            document = read_file(page) if isinstance(page, Path) else page
             return self.finish(self._extract(document, source))
         except Exception as error:
             return Failure.of(source, error)
 
     def _extract(self, document: Document, source: str) -> Article:
-        url = document.url or self.url
-        article = Article.from_html(
-            _checked(document.markup()),
-            url=url and redact(url),
+        _refuse_url_list(document)
+        document = document.updated(
+            url=document.url or self.url,
             content_type=document.content_type or self.content_type,
             fetched_at=document.fetched_at or self.fetched_at,
-            timezone=self.timezone,
-            selectors=self.selectors,
-            extractors=self.extractors,
             source=source,
         )
+        article = read(document, self.options).article
         if article.page_kind.is_obstacle:
             kind = article.page_kind.name.lower().replace("_", " ")
             raise ObstacleError(f"{kind}, not an article ({article.evidence['is_article']})")
         return article
 
 
-def _checked(markup: str | bytes) -> str | bytes:
+def _refuse_url_list(document: Document) -> None:
     """Name a mix-up that the parser would take for a page of plain text."""
-    start = markup[:PEEK_BYTES] if isinstance(markup, bytes) else b""
+    if isinstance(document, Reply) or not isinstance(document.content, bytes):
+        return
+    start = document.content[:PEEK_BYTES]
     if b"<" not in start and _URL_AS_LINE_OR_CELL.search(start):
         raise NotHTMLError("this is a list of URLs, not a page: pass it with --input")
-    return markup

@@ -7,9 +7,9 @@ from collections.abc import Generator, Iterable, Mapping
 from datetime import datetime, tzinfo
 from typing import TYPE_CHECKING
 
-from harvester.batch.document import Document
 from harvester.batch.failure import Failure
 from harvester.errors import InputError
+from harvester.page.document import Document
 
 if TYPE_CHECKING:
     from harvester.api import Source
@@ -48,7 +48,8 @@ def extract_many(
         robots: Whether to obey robots.txt.
         progress: Show a progress bar if standard error is a terminal.
     """
-    # Imported here so that the writers and `import harvester` stay light.
+    # Imported here so that a single page on the command line loads no process pool.
+    from harvester.article import Options
     from harvester.batch.inputs import TREES, expand
     from harvester.batch.job import Job
     from harvester.batch.progress import Progress
@@ -63,9 +64,7 @@ def extract_many(
         finish=_unchanged,
         content_type=content_type,
         fetched_at=fetched_at,
-        timezone=timezone,
-        selectors=selectors,
-        extractors=extractors,
+        options=Options(timezone=timezone, selectors=selectors, extractors=extractors),
     )
     pipeline = Pipeline(workers=workers, fetcher=fetcher, render=render, delay=delay, robots=robots)
     if workers != 0:

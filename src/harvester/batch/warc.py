@@ -17,11 +17,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from harvester.batch.document import Document
 from harvester.batch.failure import Failure
 from harvester.batch.files import PEEK_BYTES, WARC_MAGIC, looks_like_page
 from harvester.errors import HarvesterError, InputError, LimitError, needs_extra
 from harvester.fetch import HTTPStatusError
+from harvester.page.document import Document
 from harvester.page.parsing import MAX_BYTES
 from harvester.plumbing.compression import CODINGS, decompress, unpacked
 from harvester.plumbing.urls import redact

@@ -14,10 +14,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from harvester.batch.document import Document
 from harvester.batch.failure import Failure
 from harvester.batch.inputs import Address, Item, name_of
 from harvester.errors import InputError, needs_extra
+from harvester.page.document import Document
 from harvester.plumbing.workers import WorkerDiedError, Workers, usable_cores
 
 if TYPE_CHECKING:

@@ -9,7 +9,6 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from harvester.batch.writers import FORMATS, Layout, Writer
 from harvester.cli import UsageError, wrong_call
 from harvester.cli.poll import add_config_argument, load_config
 from harvester.crawler.config import Config
@@ -19,6 +18,7 @@ from harvester.crawler.store import articles, links, sites
 from harvester.crawler.store.database import reading, sqlite_file
 from harvester.crawler.urls import clean
 from harvester.crawler.values import seconds
+from harvester.formats.records import FORMATS, Layout, Writer
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection

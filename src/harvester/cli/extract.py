@@ -9,9 +9,7 @@ import sys
 from collections.abc import Generator, Iterable
 from contextlib import closing
 from importlib import import_module
-from io import BufferedReader
 from pathlib import Path
-from typing import cast
 
 from harvester.article import FIELDS
 from harvester.batch import Document, Failure
@@ -25,12 +23,10 @@ from harvester.batch.files import (
 from harvester.batch.inputs import expand
 from harvester.batch.job import Job
 from harvester.batch.progress import Progress
-from harvester.batch.writers import HTML_HEADER, Layout, Writer
 from harvester.cli import FAILED, UsageError, wrong_call
-from harvester.cli.extract_options import add_arguments, fetcher_from, selectors_from
+from harvester.cli.extract_options import add_arguments, fetcher_from, options_from, standard_input
 from harvester.errors import InputError
-from harvester.page.parsing import MAX_BYTES
-from harvester.plumbing.compression import READ_ERRORS, unpacked
+from harvester.formats.records import Html, Layout, Writer
 from harvester.plumbing.urls import is_url, redact
 
 __all__ = ["add_arguments", "run"]
@@ -55,8 +51,7 @@ def run(args: argparse.Namespace) -> int:
             finish=layout.render_article,
             url=args.url,
             fetched_at=args.fetched_at,
-            timezone=args.timezone,
-            selectors=selectors_from(args),
+            options=options_from(args),
         )
     if args.dask:
         from harvester.cli.extract_dask import run_on_cluster
@@ -118,10 +113,9 @@ def _named(name: str) -> list[Input]:
 
 def _standard_input() -> Document | Failure:
     try:
-        content = unpacked(cast("BufferedReader", sys.stdin.buffer)).read(MAX_BYTES + 1)
-    except READ_ERRORS as error:
-        return Failure.unreadable("-", error)
-    return Document(content, source="-")
+        return standard_input().updated(source="-")
+    except InputError as error:
+        return Failure.of("-", error)
 
 
 def _is_one_page(given: Input) -> bool:
@@ -139,7 +133,7 @@ def _check_output(output: Path | None, inputs: Iterable[Input]) -> None:
     # `-o *.html`, with the output's name forgotten, makes the first page the output.
     start = peek(output)
     if start.startswith(WARC_MAGIC) or (
-        looks_like_page(start) and not start.startswith(HTML_HEADER)
+        looks_like_page(start) and not start.startswith(Html.HEADER)
     ):
         raise UsageError(f"-o {output} is a saved page or archive: choose another name")
 

@@ -13,8 +13,8 @@ from harvester.batch.files import is_archive
 from harvester.batch.inputs import expand_folder
 from harvester.batch.job import Job
 from harvester.batch.progress import Progress
-from harvester.batch.writers import Layout
 from harvester.cli import FAILED, UsageError, wrong_call
+from harvester.formats.records import Layout
 
 
 def run_on_cluster(

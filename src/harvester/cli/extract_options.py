@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import argparse
+import sys
 from collections.abc import Callable
 from datetime import datetime
+from io import BufferedReader
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
-from harvester.batch.writers import FORMATS
+from harvester.article import Options
 from harvester.cli import UsageError
+from harvester.formats.records import FORMATS
+from harvester.page.document import Document, read_file
 
 if TYPE_CHECKING:
     from harvester.fetch import AsyncFetcher
@@ -70,7 +74,7 @@ def add_page_arguments(add: Callable[..., object]) -> None:
     )
 
 
-def selectors_from(args: argparse.Namespace) -> dict[str, str]:
+def options_from(args: argparse.Namespace) -> Options:
     selectors: dict[str, str] = {}
     for option in args.selector:
         field, equals, query = (part.strip() for part in option.partition("="))
@@ -79,7 +83,11 @@ def selectors_from(args: argparse.Namespace) -> dict[str, str]:
         if field in selectors:
             raise UsageError(f"two selectors for {field}: join them with ',' (CSS) or '|' (XPath)")
         selectors[field] = query
-    return selectors
+    return Options(timezone=args.timezone, selectors=selectors)
+
+
+def standard_input() -> Document:
+    return read_file(cast("BufferedReader", sys.stdin.buffer))
 
 
 def fetcher_from(args: argparse.Namespace) -> AsyncFetcher:

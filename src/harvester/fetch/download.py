@@ -145,9 +145,8 @@ class Download:
             return None
         pause = error.retry_after
         if pause is None:
-            pause = backoff(self._retries_used + 1, _FIRST_RETRY_SECONDS) * random.uniform(
-                0.75, 1.25
-            )
+            pause = backoff(self._retries_used + 1, _FIRST_RETRY_SECONDS)
+            pause *= random.uniform(0.75, 1.25)
         return pause if pause < self.seconds_left else None
 
     @asynccontextmanager

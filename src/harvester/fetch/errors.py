@@ -6,7 +6,8 @@ from http import HTTPStatus
 
 from harvester.errors import FetchError as FetchError
 from harvester.errors import InvalidURLError as InvalidURLError
-from harvester.errors import LimitError, NotHTMLError
+from harvester.errors import LimitError
+from harvester.errors import NotHTMLResponseError as NotHTMLResponseError
 
 _TRANSIENT_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504, *range(520, 525)})
 
@@ -40,10 +41,6 @@ class TooLargeError(FetchError, LimitError):
 
     def __init__(self, url: str, max_bytes: int) -> None:
         super().__init__(url, f"larger than the limit of {max_bytes:,} bytes")
-
-
-class NotHTMLResponseError(FetchError, NotHTMLError):
-    """A web page was wanted, and the reply is empty or something else."""
 
 
 class RedirectError(FetchError):

@@ -2,28 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from harvester.errors import NotHTMLError
-from harvester.fetch.errors import NotHTMLResponseError
+from harvester.page.document import Document, Reply, is_html_type
 
 if TYPE_CHECKING:
     from harvester.article import Article
-
-_OPENS_AS_HTML = re.compile(
-    rb"(?:\xef\xbb\xbf)?(?:\s*<[?!][^>]*>)*+\s*"
-    rb"<(?:html|head|meta|title|link|script|style|body|main|article|div|h1|p)[\s>]",
-    re.IGNORECASE,
-)
-
-
-def may_be_page(content_type: str | None, content: bytes) -> bool:
-    """False for plain text, a style sheet or the like, unless it is a mislabelled web page."""
-    return "html" in (content_type or "html").lower() or bool(_OPENS_AS_HTML.match(content))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -43,25 +30,19 @@ class Response:
     @property
     def is_html(self) -> bool:
         """Whether the server calls this a web page, or calls it nothing."""
-        return may_be_page(self.content_type, b"")
+        return is_html_type(self.content_type)
 
     @property
     def not_modified(self) -> bool:
         return self.status == 304
 
+    def to_document(self) -> Document:
+        return Reply(
+            self.content, url=self.url, content_type=self.content_type, fetched_at=self.fetched_at
+        )
+
     def to_article(self, **options: Any) -> Article:
         """Extract the page. `options` are those of `Article.from_html`."""
         from harvester.article import Article
 
-        if not may_be_page(self.content_type, self.content):
-            raise NotHTMLResponseError(self.url, f"not a web page but {self.content_type}")
-        known: dict[str, Any] = {
-            "url": self.url,
-            "content_type": self.content_type,
-            "fetched_at": self.fetched_at,
-        }
-        given = {name: value for name, value in options.items() if value is not None}
-        try:
-            return Article.from_html(self.content, **(known | given))
-        except NotHTMLError as error:
-            raise NotHTMLResponseError(self.url, str(error)) from None
+        return Article.from_html(self.to_document(), **options)

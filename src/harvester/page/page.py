@@ -13,7 +13,8 @@ from harvester.page.parsing import Element, Markup, parse
 from harvester.page.selectors import compile_selectors
 from harvester.page.tree import DensityTree
 from harvester.page.tree.headline import find_headline
-from harvester.plumbing.urls import absolute
+from harvester.plumbing.urls import absolute, redact
+from harvester.plumbing.zones import resolve_timezone
 
 
 class Page:
@@ -34,10 +35,10 @@ class Page:
         if fetched_at is not None and not isinstance(fetched_at, datetime):
             raise InputError(f"fetched_at must be a datetime, not {type(fetched_at).__name__}")
         self.selectors = compile_selectors(selectors)
-        self.url = url
+        self.url = url and redact(url)
         self.fetched_at = fetched_at
         self.timezone = resolve_timezone(timezone)
-        self._roots = parse(html, content_type, absolute(url, None))
+        self._roots = parse(html, content_type, absolute(self.url, None))
         self.root = self._roots[0]
         self.removed = self._selected("remove")
         self._headlines: dict[str | None, int | None] = {}
@@ -77,15 +78,3 @@ class Page:
 
     def _selected(self, field: str) -> list[Element]:
         return self.selectors[field].elements(self.root) if field in self.selectors else []
-
-
-def resolve_timezone(zone: str | tzinfo | None) -> tzinfo | None:
-    """Accept a `tzinfo` or an IANA name such as `Asia/Seoul`."""
-    if zone is None or isinstance(zone, tzinfo):
-        return zone
-    from zoneinfo import ZoneInfo
-
-    try:
-        return ZoneInfo(zone)
-    except (KeyError, ValueError, TypeError, OSError):
-        raise InputError(f"unknown time zone {zone!r}; use a name such as 'Asia/Seoul'") from None

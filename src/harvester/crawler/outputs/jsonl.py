@@ -11,14 +11,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from harvester.batch.writers import Layout
 from harvester.crawler.dispatcher import OutputClosedError
 from harvester.crawler.locks import machine_lock
 from harvester.crawler.outputs import Output
 from harvester.crawler.records import RECORD_FIELDS, Record
+from harvester.formats.records import JsonLines
 from harvester.plumbing.threads import in_own_thread
 
-_LAYOUT = Layout("jsonl", RECORD_FIELDS)
+_LAYOUT = JsonLines(RECORD_FIELDS)
 _LINE_START = b'{"id": "'
 _ID = slice(len(_LINE_START), len(_LINE_START) + 32)
 _BLOCK = 1 << 16

@@ -1,0 +1,212 @@
+"""JSON-ready records as files. Each format is one subclass of `Layout`.
+
+layout = Layout.choose(args.format, args.fields, available=FIELDS, output=args.output)
+with Writer(layout, args.output) as writer:
+    for article in articles:
+        writer.write(layout.render(article.to_dict(layout.fields)))
+"""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+from typing import Any, ClassVar, Protocol
+
+from harvester.errors import InputError
+from harvester.formats import markdown
+from harvester.formats.output import Output
+
+Record = Mapping[str, Any]
+FORMATS: dict[str, type[Layout]] = {}  # by name; each subclass enters itself
+
+# JSON allows these raw, but line readers split at some and terminals obey others.
+_RAW_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029]")
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_FORMULA = re.compile(r"\t|\s*[=+\-@＝＋－＠]")
+
+
+class _Article(Protocol):
+    @property
+    def source(self) -> str | None: ...
+
+    def to_dict(self, fields: Iterable[str]) -> dict[str, Any]: ...
+
+
+@dataclass(frozen=True)
+class Layout(ABC):
+    """A format and its fields. `single` says that there is only one record to write."""
+
+    format: ClassVar[str]
+    suffix: ClassVar[str]
+
+    fields: tuple[str, ...]
+    single: bool = False
+
+    def __init_subclass__(cls) -> None:
+        if "format" in vars(cls):
+            FORMATS[cls.format] = cls
+
+    @staticmethod
+    def choose(
+        format: str | None,
+        fields: str | None,
+        *,
+        available: Sequence[str],
+        output: Path | None = None,
+        single: bool = False,
+    ) -> Layout:
+        """Settle a command's `--format` and comma-separated `--fields`, or raise InputError."""
+        cls = FORMATS[format or _implied_format(output) or ("json" if single else "jsonl")]
+        if fields is None:
+            return cls(cls._default_fields(available, single), single)
+        names = tuple(dict.fromkeys(fields.replace(",", " ").split()))
+        unknown = [name for name in names if name not in available]
+        if unknown or not names:
+            problem = f"unknown field {unknown[0]!r}" if unknown else "no field is named"
+            raise InputError(f"{problem}: choose from {', '.join(available)}")
+        return cls(names, single)
+
+    def render(self, record: Record) -> bytes:
+        """Return one record's share of the output, as UTF-8."""
+        text = self._text({name: record.get(name) for name in self.fields})
+        # A file name that is not valid Unicode holds lone surrogates.
+        return text.encode("utf-8", "backslashreplace")
+
+    def render_article(self, article: _Article) -> bytes:
+        """Render an article, with its `source`, computing only the fields that are written."""
+        record = article.to_dict([name for name in self.fields if name != "source"])
+        return self.render(record | {"source": article.source})
+
+    def frame(self) -> tuple[bytes, bytes, bytes]:
+        """Return what goes before, between and after the records."""
+        return b"", b"", b""
+
+    @classmethod
+    def _default_fields(cls, available: Sequence[str], single: bool) -> tuple[str, ...]:
+        return tuple(available)
+
+    @abstractmethod
+    def _text(self, values: Record) -> str: ...
+
+
+class Json(Layout):
+    format, suffix = "json", ".json"
+
+    def frame(self) -> tuple[bytes, bytes, bytes]:
+        return (b"", b"", b"\n") if self.single else (b"[\n", b",\n", b"\n]\n")
+
+    def _text(self, values: Record) -> str:
+        return _json(values, indent=2)
+
+
+class JsonLines(Layout):
+    format, suffix = "jsonl", ".jsonl"
+
+    def _text(self, values: Record) -> str:
+        return _json(values) + "\n"
+
+
+class _ForReading(Layout):
+    """The title, a `name: value` line for each other field, then the field named as the format."""
+
+    def frame(self) -> tuple[bytes, bytes, bytes]:
+        return b"", b"\n---\n\n", b""
+
+    @classmethod
+    def _default_fields(cls, available: Sequence[str], single: bool) -> tuple[str, ...]:
+        facts = () if single else ("source", "url", "published")
+        return tuple(name for name in ("title", *facts, cls.format) if name in available)
+
+    def _text(self, values: Record) -> str:
+        texts = {name: text for name, value in values.items() if (text := _plain(value))}
+        body = texts.pop(self.format, "")
+        title = " ".join(texts.pop("title", "").split())
+        facts = [f"{name}: {' '.join(text.split())}" for name, text in texts.items()]
+        return self._join(title, facts, body) + "\n"
+
+    @abstractmethod
+    def _join(self, title: str, facts: list[str], body: str) -> str: ...
+
+
+class Text(_ForReading):
+    format, suffix = "text", ".txt"
+
+    def _join(self, title: str, facts: list[str], body: str) -> str:
+        return "\n\n".join(filter(None, [title, "\n".join(facts), body]))
+
+
+class Markdown(_ForReading):
+    format, suffix = "markdown", ".md"
+
+    def _join(self, title: str, facts: list[str], body: str) -> str:
+        # A heading would lose a closing "#".
+        title = title and "# " + re.sub(r"(?<= )#+$", r"\\\g<0>", markdown.escape(title))
+        return "\n\n".join(filter(None, [title, *map(markdown.escape, facts), body]))
+
+
+class Html(_ForReading):
+    format, suffix = "html", ".html"
+    HEADER = (
+        b'<!doctype html>\n<html>\n<head>\n<meta charset="utf-8">\n'
+        b'<meta name="generator" content="harvester">\n<title>Articles</title>\n</head>\n<body>\n'
+    )
+
+    def frame(self) -> tuple[bytes, bytes, bytes]:
+        return self.HEADER, b"", b"</body>\n</html>\n"
+
+    def _join(self, title: str, facts: list[str], body: str) -> str:
+        heading = [f"<h1>{escape(title)}</h1>"] if title else []
+        lines = [*heading, *(f"<p>{escape(fact)}</p>" for fact in facts), body]
+        return "\n".join(["<article>", *lines, "</article>"])
+
+
+class Csv(Layout):
+    format, suffix = "csv", ".csv"
+
+    def frame(self) -> tuple[bytes, bytes, bytes]:
+        return _csv_row(self.fields).encode(), b"", b""
+
+    @classmethod
+    def _default_fields(cls, available: Sequence[str], single: bool) -> tuple[str, ...]:
+        return tuple(name for name in available if name not in ("markdown", "html", "evidence"))
+
+    def _text(self, values: Record) -> str:
+        return _csv_row(map(_plain, values.values()))
+
+
+class Writer(Output):
+    """Writes rendered records to a file, or to standard output if `path` is None."""
+
+    def __init__(self, layout: Layout, path: Path | None = None) -> None:
+        super().__init__(path, *layout.frame())
+
+
+def _implied_format(output: Path | None) -> str | None:
+    name = output.name.lower().removesuffix(".gz") if output else ""
+    return next((each.format for each in FORMATS.values() if name.endswith(each.suffix)), None)
+
+
+def _json(value: object, indent: int | None = None) -> str:
+    text = json.dumps(value, ensure_ascii=False, indent=indent)
+    return _RAW_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return "; ".join(map(_plain, value))
+    if isinstance(value, str):
+        return _CONTROLS.sub("", value)
+    return "" if value is None else _json(value)
+
+
+def _csv_row(cells: Iterable[str]) -> str:
+    row = io.StringIO()
+    csv.writer(row).writerow("'" + cell if _FORMULA.match(cell) else cell for cell in cells)
+    return row.getvalue()

@@ -1,0 +1,88 @@
+"""A page in hand, with what is known of its download. Every source becomes one of these."""
+
+from __future__ import annotations
+
+import re
+from contextlib import ExitStack
+from dataclasses import KW_ONLY, dataclass, field, replace
+from datetime import datetime
+from io import BufferedReader
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any, Self
+
+from harvester.errors import InputError, LimitError, NotHTMLError, NotHTMLResponseError
+from harvester.page.parsing import MAX_BYTES, Markup
+from harvester.plumbing.compression import READ_ERRORS, unpacked
+
+_OPENS_AS_HTML = re.compile(
+    rb"(?:\xef\xbb\xbf)?(?:\s*<[?!][^>]*>)*+\s*"
+    rb"<(?:html|head|meta|title|link|script|style|body|main|article|div|h1|p)[\s>]",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Document:
+    """Markup with its own `url`, `content_type` and `fetched_at`, as `extract` takes them.
+
+    `source` is the name that its result will carry; in `extract_many`, by default the URL.
+    """
+
+    content: Markup = field(repr=False)
+    _: KW_ONLY
+    url: str | None = None
+    content_type: str | None = None
+    fetched_at: datetime | None = None
+    source: str = ""
+
+    def markup(self) -> Markup:
+        """The content, ready to parse."""
+        return self.content
+
+    def refusal(self, error: NotHTMLError) -> NotHTMLError:
+        """The error to raise when this turns out to be no page."""
+        return error
+
+    def updated(self, **facts: Any) -> Self:
+        """This document with those of `facts` that are not None."""
+        given = {name: value for name, value in facts.items() if value is not None}
+        return replace(self, **given) if given else self
+
+
+class Reply(Document):
+    """What a server sent. Unlike a caller, it does not vouch that this is a page."""
+
+    def markup(self) -> Markup:
+        """Refuse plain text, a style sheet or the like, unless it is a mislabelled web page."""
+        if not is_html_type(self.content_type):
+            content = self.content
+            data = content.encode("utf-8", "replace") if isinstance(content, str) else content
+            if not (isinstance(data, bytes) and _OPENS_AS_HTML.match(data)):
+                raise NotHTMLError(f"not a web page but {self.content_type}")
+        return self.content
+
+    def refusal(self, error: NotHTMLError) -> NotHTMLError:
+        return NotHTMLResponseError(self.url or self.source, str(error))
+
+
+def is_html_type(content_type: str | None) -> bool:
+    """Whether the header calls its content a web page, or calls it nothing."""
+    return "html" in (content_type or "html").lower()
+
+
+def read_file(file: PathLike[str] | BufferedReader) -> Document:
+    """A saved or piped page, unpacked if it is gzip, within the size limit."""
+    name = fspath(file) if isinstance(file, PathLike) else "-"
+    try:
+        with ExitStack() as own:
+            stream = (
+                own.enter_context(Path(file).open("rb")) if isinstance(file, PathLike) else file
+            )
+            content = unpacked(stream).read(MAX_BYTES + 1)
+    except READ_ERRORS as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot read {name}: {cause}") from None
+    if len(content) > MAX_BYTES:
+        raise LimitError(f"{name} is larger than the limit of {MAX_BYTES:,} bytes")
+    return Document(content)
