@@ -3,7 +3,6 @@ import gzip
 import json
 import os
 import pty
-import shutil
 import signal
 import subprocess
 import sys
@@ -118,7 +117,7 @@ def test_an_input_is_never_the_output(harvester, folder, tmp_path):
         assert harvester(folder, "-j0", "-o", folder / "out.jsonl")[0] == 0
 
 
-@pytest.mark.skipif(not (shutil.which("chromium") or os.environ.get("CI")), reason="needs Chromium")
+@pytest.mark.usefixtures("chromium")
 def test_render(harvester, site, folder):
     url = site.add("/app", f"<div id=app></div><script>app.innerHTML = {article_page()!r}</script>")
     _, out, err = harvester(url, folder / "0.html", "--render", "--delay=0", "--fields=text")
@@ -157,7 +156,7 @@ def test_one_file_loads_nothing_heavy(folder):
     call = [sys.executable, "-c", code, "extract", folder / "0.html", "--format=text"]
     loaded = set(subprocess.check_output(call, text=True).splitlines()[-1].split())
     assert "lxml" in loaded
-    assert not loaded & {"asyncio", "httpx", "tqdm", "warcio", "harvester.batch.workers"}
+    assert not loaded & {"asyncio", "httpx", "tqdm", "warcio", "harvester.plumbing.workers"}
 
 
 @pytest.fixture

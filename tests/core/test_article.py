@@ -126,8 +126,9 @@ def test_a_malformed_selector_is_an_error(selectors):
     assert str(pickle.loads(pickle.dumps(raised.value))) == str(raised.value)
 
 
-def test_every_public_name_loads():
-    assert [name for name in harvester.__all__ if not hasattr(harvester, name)] == []
+def test_importing_harvester_loads_none_of_its_parts():
+    code = "import sys, harvester; print([name for name in sys.modules if 'harvester.' in name])"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
 
 
 def test_extracting_markup_imports_nothing_heavy():

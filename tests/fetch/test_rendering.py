@@ -1,10 +1,8 @@
 import asyncio
 import json
 import os
-import shutil
 import subprocess
 import sys
-from importlib.util import find_spec
 
 import pytest
 
@@ -23,10 +21,7 @@ from harvester.fetch import (
 from tests.fetch.helpers import redirect
 from tests.localsite import PARAGRAPHS, Reply, article_page
 
-pytestmark = pytest.mark.skipif(
-    not (find_spec("playwright") and shutil.which("chromium")) and not os.environ.get("CI"),
-    reason="needs the browser extra and Chromium",
-)
+pytestmark = pytest.mark.usefixtures("chromium")
 
 TEXT = "\n\n".join(PARAGRAPHS)
 STORY = "<h1>북항 부두 재개장</h1>" + "".join(f"<p>{paragraph}</p>" for paragraph in PARAGRAPHS)

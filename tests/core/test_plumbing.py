@@ -1,0 +1,56 @@
+"""The small tools that several packages share."""
+
+import gzip
+import zlib
+
+import brotli
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from harvester import LimitError
+from harvester.plumbing.backoff import backoff
+from harvester.plumbing.compression import UnpackError, decompress, gunzip
+from harvester.plumbing.delimited import guess_table
+from harvester.plumbing.urls import clean, key_text
+
+PACKERS = [
+    ("gzip", gzip.compress),
+    ("gzip", lambda content: gzip.compress(content[:1]) + gzip.compress(content[1:])),
+    ("deflate", zlib.compress),
+    ("deflate", lambda content: zlib.compress(content, wbits=-15)),
+    ("br", lambda content: brotli.compress(content, quality=1)),
+]
+
+
+@given(st.sampled_from(PACKERS), st.binary(min_size=2), st.integers(1, 3000))
+def test_content_comes_out_whole_or_not_at_all(packer, piece, count):
+    (coding, pack), content = packer, piece * count
+    packed = pack(content)
+    assert decompress(packed, coding, len(content)) == content
+    with pytest.raises(LimitError):
+        decompress(packed, coding, len(content) - 1)
+    with pytest.raises(UnpackError, match="cut short"):
+        decompress(packed[:-1], coding, len(content))
+
+
+def test_gunzip_goes_by_the_content():
+    assert gunzip(b"<rss>", 9) == gunzip(gzip.compress(b"<rss>"), 9) == b"<rss>"
+
+
+def test_backoff_grows_to_its_cap():
+    assert [backoff(failures, 2, 30, factor=3) for failures in (1, 2, 3, 10**6)] == [2, 6, 18, 30]
+
+
+@pytest.mark.parametrize("delimiter", "\t;,|")
+def test_the_delimiter_is_the_one_that_scores(delimiter):
+    lines = ["Names; tickers, and more", "", f"name{delimiter} ticker"]
+    table = guess_table(lines, lambda rows: rows[-1][1].count("name"))
+    assert (table.delimiter, table.rows[-1]) == (delimiter, (3, ["name", "ticker"]))
+    assert guess_table(lines, lambda rows: 0) is None
+
+
+def test_what_stores_are_keyed_on_stays_as_released():
+    url = "https://u:p@Example.com/a;JSESSIONID=1?UTM_source=x&id=7&to=http://v@b.example/#top"
+    assert clean(url) == "https://example.com/a?id=7&to=http://b.example/"
+    assert key_text("https://u:p@Example.com?a=b@c") == "https://Example.com?a=b@c"
