@@ -51,6 +51,7 @@ def test_the_delimiter_is_the_one_that_scores(delimiter):
 
 
 def test_what_stores_are_keyed_on_stays_as_released():
-    url = "https://u:p@Example.com/a;JSESSIONID=1?UTM_source=x&id=7&to=http://v@b.example/#top"
+    url = "https://u:p@Example.com/a?UTM_source=x&id=7&to=http://v@b.example/#top"
     assert clean(url) == "https://example.com/a?id=7&to=http://b.example/"
+    assert clean("b;JSESSIONID=1", "https://example.com/a") == "https://example.com/b"
     assert key_text("https://u:p@Example.com?a=b@c") == "https://Example.com?a=b@c"
