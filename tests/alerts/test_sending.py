@@ -18,7 +18,7 @@ from harvester.alerts.telegram.chats import Chats
 from harvester.alerts.telegram.client import Client, TelegramError
 from harvester.alerts.telegram.sender import Sender
 from harvester.crawler import Config, Record
-from harvester.crawler.config import TelegramSettings
+from harvester.crawler.config.settings import TelegramSettings
 from harvester.crawler.store.threaded import Store
 from tests.alerts.stand_in import TOKEN, refusal
 from tests.localsite import Reply

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from harvester.cli import main
 from harvester.crawler import Config, ConfigError
-from harvester.crawler.schedule import Cron, page_backoff, site_backoff
+from harvester.crawler.config.schedule import Cron, page_backoff, site_backoff
 
 SITE = "sites:\n  - url: https://example.com/\n"
 

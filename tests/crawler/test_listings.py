@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harvester import HarvesterError
-from harvester.crawler.discovery.listing import Rules
-from harvester.crawler.discovery.parse import parse_listing
-from harvester.crawler.discovery.reader import newest_first
+from harvester.crawler.sources.listing import Rules
+from harvester.crawler.sources.parse import parse_listing
+from harvester.crawler.sources.reader import newest_first
 from harvester.crawler.urls import clean, url_key
 from harvester.fetch import Response
 from tests.crawler.news import BOT_CHECK, index, item, rss

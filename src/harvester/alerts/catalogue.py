@@ -17,7 +17,7 @@ from harvester.alerts.search import articles_with, index_entry
 from harvester.alerts.tables import mentions, open_tables, words
 from harvester.alerts.text import Text
 from harvester.alerts.watchlist import Watchlist, look_up_once
-from harvester.crawler.config import Config
+from harvester.crawler.config.settings import Config
 from harvester.crawler.store.database import StoreError, transaction
 from harvester.crawler.store.tables import articles
 from harvester.crawler.urls import digest

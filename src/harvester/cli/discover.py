@@ -45,8 +45,8 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("--crawl and --index-url go with --common-crawl")
 
     with needs_extra("crawl"):
-        from harvester.crawler.config import Config
-        from harvester.crawler.discovery.survey import survey
+        from harvester.crawler.config.settings import Config
+        from harvester.crawler.sources.survey import survey
     try:
         config = Config.from_dict({"sites": [{"url": args.url, **options}]})
     except InputError as error:

@@ -11,14 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 from harvester.cli import UsageError, wrong_call
 from harvester.cli.poll import add_config_argument, load_config
-from harvester.crawler.config import Config
-from harvester.crawler.config_file import suggest
+from harvester.crawler.config.setting_types import seconds
+from harvester.crawler.config.settings import Config
+from harvester.crawler.config.yaml_file import suggest
 from harvester.crawler.records import RECORD_FIELDS
 from harvester.crawler.store import articles, links, sites
 from harvester.crawler.store.database import reading, sqlite_file
 from harvester.crawler.urls import clean
-from harvester.crawler.values import seconds
-from harvester.formats.records import FORMATS, Layout, Writer
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection

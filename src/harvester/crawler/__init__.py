@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from harvester.errors import needs_extra
 
 if TYPE_CHECKING:
-    from harvester.crawler.config import Config, Site
-    from harvester.crawler.config_file import ConfigError
+    from harvester.crawler.config.settings import Config, Site
+    from harvester.crawler.config.yaml_file import ConfigError
     from harvester.crawler.outputs import Output
     from harvester.crawler.poller import Poller
     from harvester.crawler.records import Delivery, Record
@@ -19,13 +19,13 @@ __all__ = ["Config", "ConfigError", "Delivery", "Output", "Poller", "Record", "S
 
 # Loaded on first use: worker processes import this package too, and need none of these.
 _MODULES = {
-    "Config": "config",
-    "ConfigError": "config_file",
+    "Config": "config.settings",
+    "ConfigError": "config.yaml_file",
     "Delivery": "records",
     "Output": "outputs",
     "Poller": "poller",
     "Record": "records",
-    "Site": "config",
+    "Site": "config.settings",
     "StoreError": "store.database",
 }
 

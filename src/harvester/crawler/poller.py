@@ -14,19 +14,19 @@ import sqlalchemy as sa
 from filelock import Timeout
 
 from harvester.article import Article
-from harvester.crawler.config import Config
-from harvester.crawler.context import Context, Matcher, Watch
-from harvester.crawler.dispatcher import Dispatcher
-from harvester.crawler.health import HealthLog
-from harvester.crawler.locks import machine_lock
-from harvester.crawler.metrics import Metrics
+from harvester.crawler.config.settings import Config
+from harvester.crawler.monitor.health import HealthLog
+from harvester.crawler.monitor.metrics import Metrics
 from harvester.crawler.outputs import Output
 from harvester.crawler.outputs.configured import create_outputs
+from harvester.crawler.outputs.dispatcher import Dispatcher
 from harvester.crawler.outputs.handover import Handover
-from harvester.crawler.pool import Pool
+from harvester.crawler.paced_workers import Pool
 from harvester.crawler.records import Delivery
-from harvester.crawler.rounds import SitePoller
+from harvester.crawler.services import Context, Matcher, Watch
+from harvester.crawler.sources.rounds import SitePoller
 from harvester.crawler.store import links, outbox, sites
+from harvester.crawler.store.locks import machine_lock
 from harvester.crawler.store.sites import Health
 from harvester.crawler.store.threaded import Store
 from harvester.crawler.urls import digest, without_secrets

@@ -8,7 +8,7 @@ from datetime import date, datetime
 from typing import Any
 
 from harvester.article import FIELDS, Article
-from harvester.crawler.fragments import from_fragment
+from harvester.crawler.collect.fragments import from_fragment
 from harvester.extractors.evidence import Evidence
 from harvester.extractors.kinds import PageKind
 from harvester.formats.blocks import Body

@@ -18,7 +18,7 @@ from harvester.alerts.telegram.sender import Sender, persistently
 from harvester.alerts.telegram.updates import Handled, Receiver
 from harvester.alerts.watchlist import Watchlist
 from harvester.crawler import Config, Output, Poller, Record
-from harvester.crawler.locks import machine_lock
+from harvester.crawler.store.locks import machine_lock
 from harvester.crawler.store.threaded import Store
 from harvester.errors import HarvesterError, InputError
 

@@ -13,7 +13,7 @@ from harvester.alerts.subscribers import Subscribers, Subscription
 from harvester.alerts.tables import announced, moves, subscriptions
 from harvester.alerts.telegram import messages, outbox
 from harvester.alerts.watchlist import Watchlist
-from harvester.crawler.config import TelegramSettings
+from harvester.crawler.config.settings import TelegramSettings
 from harvester.crawler.records import Record
 from harvester.crawler.urls import digest
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from harvester.crawler.config import OutputSettings
+from harvester.crawler.config.settings import OutputSettings
 from harvester.crawler.outputs import Output
 from harvester.crawler.outputs.jsonl import JsonLinesFile, StandardOutput
 

@@ -6,8 +6,8 @@ import asyncio
 from collections.abc import Sequence
 
 from harvester.article import Article
-from harvester.crawler.dispatcher import OutputClosedError
 from harvester.crawler.outputs import Output
+from harvester.crawler.outputs.dispatcher import OutputClosedError
 from harvester.crawler.records import Delivery, Record
 
 _MAX_FRESH = 500

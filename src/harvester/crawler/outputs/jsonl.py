@@ -11,12 +11,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from harvester.crawler.dispatcher import OutputClosedError
-from harvester.crawler.locks import machine_lock
+from harvester.batch.writers import Layout
 from harvester.crawler.outputs import Output
+from harvester.crawler.outputs.dispatcher import OutputClosedError
 from harvester.crawler.records import RECORD_FIELDS, Record
-from harvester.formats.records import JsonLines
-from harvester.plumbing.threads import in_own_thread
+from harvester.crawler.store.locks import machine_lock
+from harvester.fetch.threads import in_own_thread
 
 _LAYOUT = JsonLines(RECORD_FIELDS)
 _LINE_START = b'{"id": "'

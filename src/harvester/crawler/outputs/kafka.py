@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
-from harvester.crawler.config import KafkaSettings
-from harvester.crawler.config_file import ConfigError
-from harvester.crawler.context import log
+from harvester.crawler.config.settings import KafkaSettings
+from harvester.crawler.config.yaml_file import ConfigError
 from harvester.crawler.outputs import Output
 from harvester.crawler.records import Record
+from harvester.crawler.services import log
 from harvester.errors import HarvesterError, needs_extra
 
 with needs_extra("kafka"):

@@ -11,7 +11,7 @@ from pathlib import Path
 import sqlalchemy as sa
 from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 
-from harvester.crawler.locks import machine_lock
+from harvester.crawler.store.locks import machine_lock
 from harvester.errors import HarvesterError, needs_extra
 
 _MIGRATIONS = Path(__file__).with_name("migrations")

@@ -11,8 +11,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from harvester.crawler.config import Site
-from harvester.crawler.discovery.listing import Entry, is_older
+from harvester.crawler.config.settings import Site
+from harvester.crawler.sources.listing import Entry, is_older
 from harvester.crawler.store.tables import links
 from harvester.crawler.store.types import in_chunks
 

@@ -10,10 +10,10 @@ import zlib
 
 from w3lib.encoding import html_to_unicode
 
-from harvester.crawler.discovery.feeds import read_json_feed, read_xml_feed
-from harvester.crawler.discovery.index_pages import read_index
-from harvester.crawler.discovery.listing import Listing, ListingError, Rules, describe
-from harvester.crawler.discovery.sitemaps import read_sitemap
+from harvester.crawler.sources.feeds import read_json_feed, read_xml_feed
+from harvester.crawler.sources.index_pages import read_index
+from harvester.crawler.sources.listing import Listing, ListingError, Rules, describe
+from harvester.crawler.sources.sitemaps import read_sitemap
 from harvester.extractors.kinds import PageKind
 from harvester.fetch import Response
 from harvester.page.page import Page

@@ -11,8 +11,8 @@ from typing import Annotated, Any, TypeVar
 from ada_url import URL
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
-from harvester.crawler.config_file import UnknownKeyError
-from harvester.crawler.schedule import Cron
+from harvester.crawler.config.schedule import Cron
+from harvester.crawler.config.yaml_file import UnknownKeyError
 from harvester.errors import HarvesterError, SelectorError
 from harvester.page.selectors import SELECTABLE, Selector, compile_selectors
 

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from harvester.crawler.discovery.listing import Child, Entry, Kind, Listing, Rules, latest_time
-from harvester.crawler.discovery.shapes import (
+from harvester.crawler.sources.listing import Child, Entry, Kind, Listing, Rules, latest_time
+from harvester.crawler.sources.url_cues import (
     day_in,
     is_asset,
     is_furniture,

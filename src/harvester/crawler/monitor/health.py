@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from harvester.crawler.context import Watch
+from harvester.crawler.services import Watch
 from harvester.crawler.store import sites
 from harvester.crawler.store.database import StoreError
 from harvester.crawler.store.threaded import Store

@@ -5,9 +5,9 @@ from __future__ import annotations
 import asyncio
 
 from harvester.batch.workers import Workers
-from harvester.crawler.config import Config
-from harvester.crawler.discovery.listing import Kind
-from harvester.crawler.discovery.reader import SiteReader
+from harvester.crawler.config.settings import Config
+from harvester.crawler.sources.listing import Kind
+from harvester.crawler.sources.reader import SiteReader
 from harvester.crawler.urls import clean, without_secrets
 from harvester.fetch import AsyncFetcher, PoliteFetcher
 

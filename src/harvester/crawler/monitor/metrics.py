@@ -9,9 +9,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import httpx
 
-from harvester.crawler.config import MetricsSettings
-from harvester.crawler.context import Watch, log
-from harvester.crawler.dispatcher import Dispatcher
+from harvester.crawler.config.settings import MetricsSettings
+from harvester.crawler.outputs.dispatcher import Dispatcher
+from harvester.crawler.services import Watch, log
 from harvester.crawler.urls import without_secrets
 
 _COUNTERS = ("polls", "poll_errors", "page_errors", "stored", "duplicate", "rejected", "failed")

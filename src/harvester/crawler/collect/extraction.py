@@ -11,11 +11,11 @@ from typing import Any
 from w3lib.encoding import html_to_unicode
 
 from harvester.article import Article
-from harvester.crawler.discovery.dates import read_date
-from harvester.crawler.discovery.index_pages import read_index
-from harvester.crawler.discovery.listing import Entry, Rules, is_older, latest_time
-from harvester.crawler.fragments import from_fragment
-from harvester.crawler.plugins import load_extractors
+from harvester.crawler.collect.fragments import from_fragment
+from harvester.crawler.config.plugins import load_extractors
+from harvester.crawler.sources.dates import read_date
+from harvester.crawler.sources.index_pages import read_index
+from harvester.crawler.sources.listing import Entry, Rules, is_older, latest_time
 from harvester.crawler.urls import clean, url_key
 from harvester.extractors.evidence import Evidence
 from harvester.extractors.kinds import PageKind

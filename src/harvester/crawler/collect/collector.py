@@ -6,12 +6,12 @@ import asyncio
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-from harvester.crawler.context import Context, Watch, cause, wait
-from harvester.crawler.discovery.listing import Entry, describe, is_older
-from harvester.crawler.discovery.reader import SiteReader
-from harvester.crawler.extraction import Extracted, Recipe, extract
-from harvester.crawler.outcomes import record_outcome
-from harvester.crawler.schedule import page_backoff
+from harvester.crawler.collect.extraction import Extracted, Recipe, extract
+from harvester.crawler.collect.outcomes import record_outcome
+from harvester.crawler.config.schedule import page_backoff
+from harvester.crawler.services import Context, Watch, cause, wait
+from harvester.crawler.sources.listing import Entry, describe, is_older
+from harvester.crawler.sources.reader import SiteReader
 from harvester.crawler.store import links, sites
 from harvester.crawler.store.database import StoreError
 from harvester.crawler.store.links import Link, State

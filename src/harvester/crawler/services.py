@@ -13,8 +13,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from harvester.article import Article
-from harvester.crawler.config import Site
-from harvester.crawler.pool import Pool
+from harvester.crawler.config.settings import Site
+from harvester.crawler.paced_workers import Pool
 from harvester.crawler.store.sites import Health
 from harvester.crawler.store.threaded import Store
 from harvester.errors import HarvesterError

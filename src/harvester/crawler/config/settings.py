@@ -21,17 +21,8 @@ from pydantic import (
     model_validator,
 )
 
-from harvester.crawler.config_file import (
-    ConfigError,
-    ConfigFile,
-    UnknownKeyError,
-    refusal,
-    suggest,
-)
-from harvester.crawler.plugins import load_extractors
-from harvester.crawler.store.database import store_url
-from harvester.crawler.urls import digest, without_secrets
-from harvester.crawler.values import (
+from harvester.crawler.config.plugins import load_extractors
+from harvester.crawler.config.setting_types import (
     CronText,
     FilePath,
     Patterns,
@@ -44,6 +35,15 @@ from harvester.crawler.values import (
     beside_config,
     listed,
 )
+from harvester.crawler.config.yaml_file import (
+    ConfigError,
+    ConfigFile,
+    UnknownKeyError,
+    refusal,
+    suggest,
+)
+from harvester.crawler.store.database import store_url
+from harvester.crawler.urls import digest, without_secrets
 from harvester.errors import InputError
 
 

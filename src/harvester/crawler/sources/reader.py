@@ -12,11 +12,11 @@ from dataclasses import asdict, astuple, dataclass, field, replace
 from typing import Any
 
 from harvester.batch.workers import Workers
-from harvester.crawler.config import Site
-from harvester.crawler.discovery.index_pages import MAX_SECTIONS
-from harvester.crawler.discovery.listing import Child, Entry, Kind, Listing, ListingError, Rules
-from harvester.crawler.discovery.parse import MAX_LISTING_BYTES, parse_changes
-from harvester.crawler.schedule import site_backoff
+from harvester.crawler.config.schedule import site_backoff
+from harvester.crawler.config.settings import Site
+from harvester.crawler.sources.index_pages import MAX_SECTIONS
+from harvester.crawler.sources.listing import Child, Entry, Kind, Listing, ListingError, Rules
+from harvester.crawler.sources.parse import MAX_LISTING_BYTES, parse_changes
 from harvester.crawler.urls import digest
 from harvester.errors import HarvesterError
 from harvester.fetch import FetchError, PoliteFetcher, Response

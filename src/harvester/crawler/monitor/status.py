@@ -7,7 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from harvester.crawler.config import Config, Site
+from harvester.crawler.config.settings import Config, Site
 from harvester.crawler.store import outbox, sites
 from harvester.crawler.store.links import State
 from harvester.crawler.urls import without_secrets

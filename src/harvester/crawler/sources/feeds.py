@@ -15,8 +15,8 @@ import feedparser
 from w3lib.encoding import html_to_unicode
 from w3lib.html import remove_tags
 
-from harvester.crawler.discovery.dates import read_date
-from harvester.crawler.discovery.listing import (
+from harvester.crawler.sources.dates import read_date
+from harvester.crawler.sources.listing import (
     Entry,
     Kind,
     Listing,

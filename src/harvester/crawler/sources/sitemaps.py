@@ -9,8 +9,8 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from harvester.crawler.discovery.dates import read_date
-from harvester.crawler.discovery.listing import (
+from harvester.crawler.sources.dates import read_date
+from harvester.crawler.sources.listing import (
     Child,
     Entry,
     Kind,
@@ -19,7 +19,7 @@ from harvester.crawler.discovery.listing import (
     Rules,
     latest_time,
 )
-from harvester.crawler.discovery.shapes import is_asset, is_furniture
+from harvester.crawler.sources.url_cues import is_asset, is_furniture
 from harvester.crawler.urls import clean, url_key
 
 MAX_PARTS = 20

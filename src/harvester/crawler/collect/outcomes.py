@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 
 import sqlalchemy as sa
 
-from harvester.crawler.config import Site
-from harvester.crawler.context import Context
-from harvester.crawler.discovery.listing import describe, is_older, latest_time
-from harvester.crawler.extraction import Extracted
+from harvester.crawler.collect.extraction import Extracted
+from harvester.crawler.config.settings import Site
 from harvester.crawler.records import Record
+from harvester.crawler.services import Context
+from harvester.crawler.sources.listing import describe, is_older, latest_time
 from harvester.crawler.store import articles, duplicates, links, outbox
 from harvester.crawler.store.links import Link, State
 from harvester.crawler.urls import url_key

@@ -8,10 +8,10 @@ from datetime import UTC, datetime
 
 import sqlalchemy as sa
 
-from harvester.crawler.collector import Collector
-from harvester.crawler.context import Context, Watch, cause, log
-from harvester.crawler.discovery.reader import Round, SiteReader
-from harvester.crawler.schedule import Cron, site_backoff
+from harvester.crawler.collect.collector import Collector
+from harvester.crawler.config.schedule import Cron, site_backoff
+from harvester.crawler.services import Context, Watch, cause, log
+from harvester.crawler.sources.reader import Round, SiteReader
 from harvester.crawler.store import links, sites
 from harvester.page.page import resolve_timezone
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import asyncio
 from contextlib import suppress
 
-from harvester.crawler.context import cause, log, wait
 from harvester.crawler.outputs import Output
+from harvester.crawler.services import cause, log, wait
 from harvester.crawler.store import outbox
 from harvester.crawler.store.threaded import Store
 

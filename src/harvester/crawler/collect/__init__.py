@@ -1,0 +1,1 @@
+"""From a queued link to a stored article: download, extract, decide, record."""
