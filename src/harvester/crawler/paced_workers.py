@@ -19,7 +19,7 @@ _BURST_SECONDS = 0.1
 _QUEUE_FOR_BACKLOG, _QUEUE_FOR_NEWS = 6, 24
 
 
-class Pool(Workers):
+class PacedWorkers(Workers):
     """Keeps downloaded pages from piling up in memory, before the workers or the store.
 
     A fixed number of download slots would do that too, but sites that hang would fill them.

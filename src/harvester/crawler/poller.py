@@ -14,20 +14,21 @@ import sqlalchemy as sa
 from filelock import Timeout
 
 from harvester.article import Article
+from harvester.crawler.collect.collector import Collector
 from harvester.crawler.config.settings import Config
-from harvester.crawler.monitor.health import HealthLog
+from harvester.crawler.monitor.health import Health, HealthSaver, SiteMonitor, load_healths
 from harvester.crawler.monitor.metrics import Metrics
 from harvester.crawler.outputs import Output
 from harvester.crawler.outputs.configured import create_outputs
 from harvester.crawler.outputs.dispatcher import Dispatcher
 from harvester.crawler.outputs.handover import Handover
-from harvester.crawler.paced_workers import Pool
+from harvester.crawler.paced_workers import PacedWorkers
 from harvester.crawler.records import Delivery
-from harvester.crawler.services import Context, Matcher, Watch
+from harvester.crawler.services import Matcher, Services
+from harvester.crawler.sources.reader import SiteReader
 from harvester.crawler.sources.rounds import SitePoller
 from harvester.crawler.store import links, outbox, sites
 from harvester.crawler.store.locks import machine_lock
-from harvester.crawler.store.sites import Health
 from harvester.crawler.store.threaded import Store
 from harvester.crawler.urls import digest, without_secrets
 from harvester.errors import HarvesterError, InputError
@@ -67,13 +68,13 @@ class Poller:
         self._stopping = asyncio.Event()
         self._loop: asyncio.AbstractEventLoop | None = None
         self._handover: Handover | None = None
-        self._watches: list[Watch] = []
+        self._monitors: list[SiteMonitor] = []
         self._dispatchers: list[Dispatcher] = []
 
     @property
     def counts(self) -> Counter[str]:
         """What the latest run has done: `polls`, `stored`, `rejected`, `poll_errors` and so on."""
-        counts = sum((watch.counts for watch in self._watches), Counter[str]())
+        counts = sum((monitor.counts for monitor in self._monitors), Counter[str]())
         counts["outputs_failing"] = sum(bool(each.failures) for each in self._dispatchers)
         return counts
 
@@ -130,7 +131,7 @@ class Poller:
         finally:
             lock.release()
 
-    async def _open(self, stack: AsyncExitStack, more_outputs: Sequence[Output]) -> Context:
+    async def _open(self, stack: AsyncExitStack, more_outputs: Sequence[Output]) -> Services:
         config = self._config
         outputs = [*create_outputs(config.outputs), *self._outputs, *more_outputs]
         names = [output.name for output in outputs]
@@ -138,7 +139,7 @@ class Poller:
             raise InputError(f"each output needs a name of its own, but they are {names}")
         store = await stack.enter_async_context(Store(config.store))
         self._dispatchers = [Dispatcher(output, store, self._identity) for output in outputs]
-        return Context(
+        return Services(
             identity=self._identity,
             once=self._once,
             folder=config.path.parent if config.path else None,
@@ -146,7 +147,7 @@ class Poller:
             fetcher=PoliteFetcher(
                 await stack.enter_async_context(_fetcher(config)), delay=config.delay
             ),
-            pool=stack.enter_context(Pool(config.workers, store)),
+            workers=stack.enter_context(PacedWorkers(config.workers, store)),
             companies=self._companies,
             outputs=names,
             on_stored=self._notify_outputs,
@@ -158,15 +159,15 @@ class Poller:
         for dispatcher in self._dispatchers:
             dispatcher.notify()
 
-    async def _poll(self, context: Context, stopping: asyncio.Event) -> None:
-        states, healths, waiting = await context.store.run(self._resume)
-        self._watches = [Watch(site, healths[site.key]) for site in self._config.sites]
+    async def _poll(self, services: Services, stopping: asyncio.Event) -> None:
+        states, healths, waiting = await services.store.run(self._resume)
+        self._monitors = [SiteMonitor(site, healths[site.key]) for site in self._config.sites]
         stopped = asyncio.create_task(stopping.wait())
-        polling = asyncio.create_task(self._poll_sites(context, states, waiting))
+        polling = asyncio.create_task(self._poll_sites(services, states, waiting))
         delivering = [asyncio.create_task(each.run()) for each in self._dispatchers]
-        reporting = [asyncio.create_task(HealthLog(context.store, self._watches).run())]
+        reporting = [asyncio.create_task(HealthSaver(services.store, self._monitors).run())]
         if settings := self._config.metrics:
-            metrics = Metrics(settings, self._watches, self._dispatchers)
+            metrics = Metrics(settings, self._monitors, self._dispatchers)
             reporting.append(asyncio.create_task(metrics.run()))
         tasks = [stopped, polling, *delivering, *reporting]
         try:
@@ -195,15 +196,17 @@ class Poller:
         urls = {site.key: without_secrets(site.url) for site in self._config.sites}
         states = sites.register(connection, urls)
         outbox.take_over(connection, self._identity, list(urls))
-        return states, sites.healths(connection), links.resume(connection, list(urls))
+        return states, load_healths(connection), links.resume(connection, list(urls))
 
     async def _poll_sites(
-        self, context: Context, states: dict[str, str | None], waiting: set[str]
+        self, services: Services, states: dict[str, str | None], waiting: set[str]
     ) -> None:
         async with asyncio.TaskGroup() as tasks:
-            for index, watch in enumerate(self._watches):
-                site = watch.site
-                poller = SitePoller(context, watch, states.pop(site.key))
+            for index, monitor in enumerate(self._monitors):
+                site = monitor.site
+                reader = SiteReader(site, services.fetcher, services.workers, states.pop(site.key))
+                collector = Collector(services, monitor, reader)
+                poller = SitePoller(services, monitor, reader, on_queued=collector.wake)
                 offset = index * _STAGGER % site.every
                 tasks.create_task(poller.run(offset=offset, has_pending=site.key in waiting))
 

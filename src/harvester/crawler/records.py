@@ -8,10 +8,9 @@ from datetime import date, datetime
 from typing import Any
 
 from harvester.article import FIELDS, Article
-from harvester.crawler.collect.fragments import from_fragment
 from harvester.extractors.evidence import Evidence
 from harvester.extractors.kinds import PageKind
-from harvester.formats.blocks import Body
+from harvester.formats.read_html import read_html
 
 RECORD_FIELDS = ("id", "source", "fetched_at", *FIELDS, "companies")
 
@@ -54,14 +53,12 @@ class Record:
             day, instant = fields[name], fields[f"{name}_at"]
             values[name] = day and date.fromisoformat(day)
             values[f"{name}_at"] = instant and datetime.fromisoformat(instant)
-        marked_up = from_fragment(fields["html"], fields["url"])
-        is_intact = marked_up.text == fields["text"]
         return Article(
             **values,
             authors=tuple(fields["authors"]),
             tags=tuple(fields["tags"]),
             page_kind=PageKind(fields["page_kind"]),
-            body=marked_up.body if is_intact else Body.from_text(fields["text"]),
+            body=read_html(fields["html"]),
             declared_language=fields["language"],
             evidence=Evidence(fields["evidence"]),
         )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -129,12 +130,28 @@ class KafkaSettings(Settings):
     options: dict[str, str | int | bool] = Field({}, repr=False)
 
 
-class OutputSettings(Settings):
-    """One item of `outputs`."""
+@dataclass(frozen=True)
+class OutputClass:
+    """`module:Class` in `outputs/`. It is imported on first use, and called with its setting."""
 
-    jsonl: FilePath | None = None
-    kafka: KafkaSettings | None = None
-    stdout: bool = False
+    path: str
+
+
+class OutputSettings(Settings):
+    """One item of `outputs`. A kind of output is its class, and its line here."""
+
+    jsonl: Annotated[FilePath | None, OutputClass("jsonl:JsonLinesFile")] = None
+    kafka: Annotated[KafkaSettings | None, OutputClass("kafka:KafkaOutput")] = None
+    stdout: Annotated[bool, OutputClass("jsonl:StandardOutput")] = False
+
+    def chosen(self) -> list[tuple[str, OutputClass]]:
+        """Return the kinds that the item names, with their classes. A valid one names one."""
+        return [
+            (kind, mark)
+            for kind, field in type(self).model_fields.items()
+            for mark in field.metadata
+            if isinstance(mark, OutputClass) and getattr(self, kind)
+        ]
 
     @classmethod
     def _spelt_out(cls, data: Any) -> Any:
@@ -146,7 +163,7 @@ class OutputSettings(Settings):
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        if sum(map(bool, (self.jsonl, self.kafka, self.stdout))) != 1:
+        if len(self.chosen()) != 1:
             raise ValueError(
                 "each output is one list item: `- stdout`, `- jsonl: FILE` "
                 "or `- kafka: {servers: HOST:PORT, topic: NAME}`"

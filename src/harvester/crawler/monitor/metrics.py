@@ -10,8 +10,9 @@ from collections.abc import Iterator, Mapping, Sequence
 import httpx
 
 from harvester.crawler.config.settings import MetricsSettings
+from harvester.crawler.monitor.health import SiteMonitor
+from harvester.crawler.monitor.log import log
 from harvester.crawler.outputs.dispatcher import Dispatcher
-from harvester.crawler.services import Watch, log
 from harvester.crawler.urls import without_secrets
 
 _COUNTERS = ("polls", "poll_errors", "page_errors", "stored", "duplicate", "rejected", "failed")
@@ -22,9 +23,12 @@ class Metrics:
     """Counters run from the poller's start, so a write that fails loses only detail."""
 
     def __init__(
-        self, settings: MetricsSettings, watches: Sequence[Watch], dispatchers: Sequence[Dispatcher]
+        self,
+        settings: MetricsSettings,
+        monitors: Sequence[SiteMonitor],
+        dispatchers: Sequence[Dispatcher],
     ) -> None:
-        self._settings, self._watches, self._dispatchers = settings, watches, dispatchers
+        self._settings, self._monitors, self._dispatchers = settings, monitors, dispatchers
         self._failing = False
         password = settings.password.get_secret_value() if settings.password else ""
         self._client = httpx.AsyncClient(
@@ -63,10 +67,10 @@ class Metrics:
 
     def _lines(self) -> Iterator[str]:
         now = int(time.time() * 1000)
-        for watch in self._watches:
-            tags = {"source": watch.site.source, "url": without_secrets(watch.site.url)}
-            counts = {name: watch.counts[name] for name in _COUNTERS}
-            yield _line("harvester_site", tags, counts | {"failures": watch.health.failures}, now)
+        for monitor in self._monitors:
+            tags = {"source": monitor.site.source, "url": without_secrets(monitor.site.url)}
+            counts = {name: monitor.counts[name] for name in _COUNTERS}
+            yield _line("harvester_site", tags, counts | {"failures": monitor.health.failures}, now)
         for each in self._dispatchers:
             counts = {"delivered": each.delivered, "failures": each.failures}
             yield _line("harvester_output", {"output": each.output.name}, counts, now)

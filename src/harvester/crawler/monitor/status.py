@@ -7,26 +7,25 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from harvester.crawler.config.settings import Config, Site
+from harvester.crawler.config.settings import Config
+from harvester.crawler.monitor.health import Health, load_healths
 from harvester.crawler.store import outbox, sites
 from harvester.crawler.store.links import State
 from harvester.crawler.urls import without_secrets
 
-_TEXTLESS_PAGES = 3
-
 
 def report(connection: sa.Connection, config: Config) -> dict[str, Any]:
     """Return each site's health, and how many articles each output is still owed."""
-    healths, counts = sites.healths(connection), sites.link_counts(connection)
+    healths, counts = load_healths(connection), sites.link_counts(connection)
     last_articles = sites.last_articles(connection)
     rows = []
     for site in config.sites:
-        health, last_article = healths.get(site.key, sites.Health()), last_articles.get(site.key)
+        health, last_article = healths.get(site.key, Health()), last_articles.get(site.key)
         rows.append(
             {
                 "source": site.source,
                 "url": without_secrets(site.url),
-                "flags": _flags(site, health, last_article),
+                "flags": health.flags(site, last_article, datetime.now(UTC)),
                 "last_success": health.last_success,
                 "last_article": last_article,
                 **{state.value: counts[site.key][state] for state in State},
@@ -35,14 +34,3 @@ def report(connection: sa.Connection, config: Config) -> dict[str, Any]:
             }
         )
     return {"sites": rows, "owed": outbox.backlog(connection, [site.key for site in config.sites])}
-
-
-def _flags(site: Site, health: sites.Health, last_article: datetime | None) -> list[str]:
-    since = last_article or health.first_success
-    flags = {
-        "never polled": not health.last_success and not health.failures,
-        "failing": health.failures,
-        "quiet": since and (datetime.now(UTC) - since).total_seconds() > site.quiet_after,
-        "no text": health.textless >= _TEXTLESS_PAGES,
-    }
-    return [flag for flag, applies in flags.items() if applies]

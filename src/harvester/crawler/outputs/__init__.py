@@ -8,6 +8,10 @@ from collections.abc import Sequence
 from harvester.crawler.records import Record
 
 
+class OutputClosedError(Exception):
+    """Whoever read an output has gone for good, so polling ends."""
+
+
 class Output(ABC):
     """A consumer of new articles, for `Poller(config, outputs=[...])`.
 

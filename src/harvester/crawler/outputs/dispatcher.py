@@ -5,17 +5,14 @@ from __future__ import annotations
 import asyncio
 from contextlib import suppress
 
-from harvester.crawler.outputs import Output
-from harvester.crawler.services import cause, log, wait
+from harvester.crawler.monitor.log import cause, log
+from harvester.crawler.outputs import Output, OutputClosedError
+from harvester.crawler.services import wait
 from harvester.crawler.store import outbox
 from harvester.crawler.store.threaded import Store
 
 _FIRST_RETRY, _LAST_RETRY = 0.5, 30.0
 _GATHER_SECONDS = 0.1  # between batches, so that a busy poller sends fewer and larger ones
-
-
-class OutputClosedError(Exception):
-    """Whoever read an output has gone for good, so polling ends."""
 
 
 class Dispatcher:

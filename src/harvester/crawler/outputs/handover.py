@@ -6,8 +6,7 @@ import asyncio
 from collections.abc import Sequence
 
 from harvester.article import Article
-from harvester.crawler.outputs import Output
-from harvester.crawler.outputs.dispatcher import OutputClosedError
+from harvester.crawler.outputs import Output, OutputClosedError
 from harvester.crawler.records import Delivery, Record
 
 _MAX_FRESH = 500

@@ -12,8 +12,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from harvester.batch.writers import Layout
-from harvester.crawler.outputs import Output
-from harvester.crawler.outputs.dispatcher import OutputClosedError
+from harvester.crawler.outputs import Output, OutputClosedError
 from harvester.crawler.records import RECORD_FIELDS, Record
 from harvester.crawler.store.locks import machine_lock
 from harvester.fetch.threads import in_own_thread
@@ -31,8 +30,7 @@ def _lines(records: Sequence[Record]) -> bytes:
 class JsonLinesFile(Output):
     """Appends each article exactly once. Each write opens the file anew, for log rotation."""
 
-    def __init__(self, name: str, path: Path) -> None:
-        self.name = name
+    def __init__(self, path: Path) -> None:
         self._path = path
 
     async def send(self, records: Sequence[Record]) -> None:
@@ -96,6 +94,9 @@ class StandardOutput(Output):
 
     name = "stdout"
     batch_size = 1
+
+    def __init__(self, _: bool = True) -> None:
+        """Take the config's `stdout: true`, which says nothing more."""
 
     async def send(self, records: Sequence[Record]) -> None:
         try:

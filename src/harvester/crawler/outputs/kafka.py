@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 
 from harvester.crawler.config.settings import KafkaSettings
 from harvester.crawler.config.yaml_file import ConfigError
+from harvester.crawler.monitor.log import log
 from harvester.crawler.outputs import Output
 from harvester.crawler.records import Record
-from harvester.crawler.services import log
 from harvester.errors import HarvesterError, needs_extra
 
 with needs_extra("kafka"):
@@ -29,8 +29,7 @@ _SMALLEST_LIMIT = 1000  # librdkafka takes no lower `message.max.bytes`
 
 
 class KafkaOutput(Output):
-    def __init__(self, name: str, settings: KafkaSettings) -> None:
-        self.name = name
+    def __init__(self, settings: KafkaSettings) -> None:
         self._topic = settings.topic
         self._options: dict[str, Any] = {
             **_DEFAULTS,

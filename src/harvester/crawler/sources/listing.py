@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, time, timedelta, timezone
+from datetime import date, datetime, time, timedelta, timezone
 from enum import StrEnum
 
 from harvester.errors import HarvesterError
@@ -90,8 +90,8 @@ def latest_time(moment: date | None) -> float | None:
     return moment.replace(tzinfo=moment.tzinfo or _LAST_ZONE).timestamp()
 
 
-def is_older(moment: float | None, age: float | None) -> bool:
-    return moment is not None and age is not None and moment < datetime.now(UTC).timestamp() - age
+def is_older(moment: float | None, age: float | None, now: datetime) -> bool:
+    return moment is not None and age is not None and moment < now.timestamp() - age
 
 
 def describe(kind: PageKind) -> str:

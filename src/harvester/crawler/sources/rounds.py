@@ -4,42 +4,50 @@ from __future__ import annotations
 
 import asyncio
 import time
-from datetime import UTC, datetime
+from collections.abc import Callable
 
 import sqlalchemy as sa
 
-from harvester.crawler.collect.collector import Collector
 from harvester.crawler.config.schedule import Cron, site_backoff
-from harvester.crawler.services import Context, Watch, cause, log
+from harvester.crawler.monitor.health import SiteMonitor
+from harvester.crawler.monitor.log import log
+from harvester.crawler.services import Services
 from harvester.crawler.sources.reader import Round, SiteReader
 from harvester.crawler.store import links, sites
 from harvester.page.page import resolve_timezone
 
 
 class SitePoller:
-    def __init__(self, context: Context, watch: Watch, state: str | None) -> None:
-        self._context, self._watch, self._site = context, watch, watch.site
-        self._reader = SiteReader(watch.site, context.fetcher, context.pool, state)
-        self._collector = Collector(context, watch, self._reader)
-        self._cron = Cron(watch.site.cron) if watch.site.cron else None
+    """`on_queued` is called when links are waiting, with the group to start its tasks in."""
+
+    def __init__(
+        self,
+        services: Services,
+        monitor: SiteMonitor,
+        reader: SiteReader,
+        on_queued: Callable[[asyncio.TaskGroup], None],
+    ) -> None:
+        self._services, self._monitor, self._site = services, monitor, monitor.site
+        self._reader, self._on_queued = reader, on_queued
+        self._cron = Cron(monitor.site.cron) if monitor.site.cron else None
 
     async def run(self, *, offset: float, has_pending: bool) -> None:
         """Poll until cancelled, starting after `offset` seconds; or just once."""
         async with asyncio.TaskGroup() as tasks:
             if has_pending:
-                self._collector.wake(tasks)
-            if self._context.once:
+                self._on_queued(tasks)
+            if self._services.once:
                 await self._round(tasks)
                 return
             due = time.monotonic() + (self._until_cron(0) if self._cron else offset)
             while True:
-                await asyncio.sleep(max(due - time.monotonic(), self._watch.pause()))
+                await asyncio.sleep(max(due - time.monotonic(), self._monitor.pause()))
                 await self._round(tasks)
                 due = self._next_due(due)
 
     def _next_due(self, last_due: float) -> float:
         now, every = time.monotonic(), self._site.every
-        failures = self._watch.health.failures
+        failures = self._monitor.health.failures
         if self._cron:
             return now + self._until_cron(site_backoff(1.0, failures) if failures else 0)
         earliest = now + (site_backoff(every, failures) - every if failures > 1 else 0)
@@ -52,36 +60,30 @@ class SitePoller:
         return self._cron.next_after(now + at_least, resolve_timezone(self._site.timezone)) - now
 
     async def _round(self, tasks: asyncio.TaskGroup) -> None:
-        watch, health, reader = self._watch, self._watch.health, self._reader
+        monitor, reader = self._monitor, self._reader
         is_first = reader.is_new
-        if is_first or not watch.counts["polls"]:
-            await self._context.pool.turn(backlog=is_first)
-        watch.counts["polls"] += 1
+        if is_first or not monitor.counts["polls"]:
+            await self._services.workers.turn(backlog=is_first)
+        monitor.counts["polls"] += 1
         added = links.Added()
         try:
             result = await reader.read()
             if reader.differs(result):
-                added = await self._context.store.run(self._save, result, reader.state(result))
+                added = await self._services.store.run(self._save, result, reader.state(result))
         except Exception as error:
-            health.failures += 1
-            watch.counts["poll_errors"] += 1
-            watch.note(cause(error))
-            watch.obey_retry_after(error)
+            monitor.round_failed(error)
             return
         reader.accept(result)
-        if health.failures:
-            log.info("%s: working again", self._site.source)
-        health.failures, health.last_success = 0, datetime.now(UTC)
-        health.first_success = health.first_success or health.last_success
+        monitor.round_succeeded()
         for warning in result.warnings:
-            watch.note(warning)
+            monitor.note(warning)
         if is_first or (result.first_round_keys and added.skipped):
             log.info(
                 "%s: first round: took the newest %d entries, skipped %d (backfill is %d)",
                 *(self._site.source, added.queued, added.skipped, self._site.backfill),
             )
         if added.queued:
-            self._collector.wake(tasks)
+            self._on_queued(tasks)
 
     def _save(self, connection: sa.Connection, result: Round, state: str) -> links.Added:
         # Together, or a crash in between would mark a listing as read and lose its links.

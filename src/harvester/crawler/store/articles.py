@@ -6,6 +6,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -28,6 +29,18 @@ _COMPANIES = (
     sa.select(article_companies.c.article, article_companies.c.company)
     .where(article_companies.c.article.in_(_NUMBERS))
     .order_by(article_companies.c.position)
+)
+_LOOKALIKES = sa.select(
+    articles.c.id,
+    articles.c.url_key,
+    articles.c.content_key,
+    articles.c.title,
+    articles.c.published,
+    articles.c.text,
+).where(
+    articles.c.id.in_([sa.bindparam("url"), sa.bindparam("canonical")])
+    | articles.c.url_key.in_([sa.bindparam("url"), sa.bindparam("canonical")])
+    | (articles.c.content_key == sa.bindparam("content"))
 )
 
 
@@ -67,6 +80,14 @@ def insert(
             ],
         )
     return seq
+
+
+def lookalikes(
+    connection: sa.Connection, url: str, canonical: str, content: str | None
+) -> Sequence[Any]:
+    """Return the articles that have any of these keys."""
+    keys = {"url": url, "canonical": canonical, "content": content}
+    return connection.execute(_LOOKALIKES, keys).all()
 
 
 def load(connection: sa.Connection, numbers: Sequence[int]) -> list[Record]:

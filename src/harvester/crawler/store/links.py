@@ -86,7 +86,8 @@ def add(
                 added.queued += 1
             continue
         first_round, state = entry.key in first_round_keys, State.PENDING
-        if is_older(entry.latest, site.max_age) or (first_round and (backfill := backfill - 1) < 0):
+        is_too_old = is_older(entry.latest, site.max_age, now)
+        if is_too_old or (first_round and (backfill := backfill - 1) < 0):
             state = State.SKIPPED
         elif entry.key in stored_elsewhere:
             state = State.DUPLICATE

@@ -1,26 +1,14 @@
-"""Each site's saved state and health."""
+"""Each site's saved state, and its totals."""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
 from datetime import datetime
 
 import sqlalchemy as sa
 
 from harvester.crawler.store.tables import articles, links, sites
-
-
-@dataclass(slots=True)
-class Health:
-    first_success: datetime | None = None
-    last_success: datetime | None = None
-    last_error: str | None = None
-    last_error_at: datetime | None = None
-    failures: int = 0  # rounds in a row
-    textless: int = 0  # pages in a row
-
 
 _UPDATE = sites.update().where(sites.c.id == sa.bindparam("site"))
 
@@ -36,15 +24,6 @@ def register(connection: sa.Connection, urls: Mapping[str, str]) -> dict[str, st
 
 def save_state(connection: sa.Connection, site: str, state: str) -> None:
     connection.execute(_UPDATE, {"site": site, "state": state})
-
-
-def save_health(connection: sa.Connection, healths: Mapping[str, Health]) -> None:
-    connection.execute(_UPDATE, [{"site": key, **asdict(each)} for key, each in healths.items()])
-
-
-def healths(connection: sa.Connection) -> dict[str, Health]:
-    query = sa.select(sites.c.id, *(sites.c[field.name] for field in fields(Health)))
-    return {key: Health(*values) for key, *values in connection.execute(query)}
 
 
 def urls(connection: sa.Connection) -> dict[str, str]:

@@ -5,32 +5,26 @@ Where the signs disagree an article counts as new: a repeat does less harm than 
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable, Mapping
+from datetime import date
+from typing import Any, NamedTuple, Protocol
 from urllib.parse import urlsplit
 
-import sqlalchemy as sa
-
-from harvester.crawler.store.tables import articles
 from harvester.crawler.urls import clean, digest, url_key
 
-_RIVALS = sa.select(
-    articles.c.id,
-    articles.c.url_key,
-    articles.c.content_key,
-    articles.c.title,
-    articles.c.published,
-    articles.c.text,
-).where(
-    articles.c.id.in_([sa.bindparam("url"), sa.bindparam("canonical")])
-    | articles.c.url_key.in_([sa.bindparam("url"), sa.bindparam("canonical")])
-    | (articles.c.content_key == sa.bindparam("content"))
-)
+
+class Stored(Protocol):
+    """What is compared of a stored article."""
+
+    id: str
+    url_key: str
+    content_key: str | None
+    title: str | None
+    published: date | None
+    text: str
 
 
-@dataclass(frozen=True)
-class Keys:
+class Keys(NamedTuple):
     url: str
     canonical: str
     content: str | None
@@ -47,19 +41,22 @@ class Keys:
         return cls(own_key, canonical, content if text else None)
 
 
-def new_id(connection: sa.Connection, keys: Keys, fields: Mapping[str, Any]) -> str | None:
-    """Return the id to store an article under, or None if it is stored already."""
-    values = {"url": keys.url, "canonical": keys.canonical, "content": keys.content}
-    rivals = connection.execute(_RIVALS, values).all()
-    if any(_is_same(rival, keys, fields) for rival in rivals):
-        return None
-    taken = {key for rival in rivals for key in (rival.id, rival.url_key)}
+def original_of(keys: Keys, fields: Mapping[str, Any], stored: Iterable[Stored]) -> Stored | None:
+    """Return the stored article that this one repeats, if any."""
+    return next((rival for rival in stored if _is_same(rival, keys, fields)), None)
+
+
+def free_id(keys: Keys, stored: Iterable[Stored]) -> str:
+    """Return the id to store a new article under."""
+    taken = {key for rival in stored for key in (rival.id, rival.url_key)}
     return next(key for key in (keys.canonical, keys.url, digest(keys.url)) if key not in taken)
 
 
-def _is_same(rival: Any, keys: Keys, fields: Mapping[str, Any]) -> bool:
+def _is_same(rival: Stored, keys: Keys, fields: Mapping[str, Any]) -> bool:
     if rival.url_key == keys.url or (keys.content and rival.content_key == keys.content):
         return True
+    if {rival.id, rival.url_key}.isdisjoint((keys.url, keys.canonical)):
+        return False
     # They share a canonical URL. Some sites give one to every page, so that proves nothing
     # alone; it weighs more if one of the two was read from that very URL.
     was_visited = rival.url_key == keys.canonical or rival.id == keys.url

@@ -1,0 +1,60 @@
+"""The inverse of `to_html`: a body from the fragment that was written for it."""
+
+from __future__ import annotations
+
+from html.parser import HTMLParser
+
+from harvester.formats.blocks import Block, Body, Group, Mark, Paragraph, Picture
+
+_GROUPS = frozenset({"ul", "ol", "li", "blockquote", "table", "tr", "td", "th"})
+_MARKS = frozenset({"a", "strong", "em", "code"})
+
+
+def read_html(fragment: str) -> Body:
+    reader = _Reader()
+    reader.feed(fragment.replace("<br>\n", "\n"))
+    reader.close()
+    return Body(tuple(reader.groups[0][2]))
+
+
+class _Reader(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.groups: list[tuple[str, int, list[Block]]] = [("", 1, [])]  # those still open
+        self._text, self._tag = "", ""
+        self._marks: list[Mark] = []
+        self._open_marks: list[int] = []
+
+    def handle_data(self, data: str) -> None:
+        self._text += data
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        values = {name: value or "" for name, value in attrs}
+        if tag in _MARKS:
+            self._open_marks.append(len(self._marks))
+            self._marks.append(Mark(len(self._text), len(self._text), tag, values.get("href", "")))
+            return
+        self._end_paragraph()
+        if tag == "img":
+            self.groups[-1][2].append(Picture(values.get("src", ""), values.get("alt", "")))
+        elif tag in _GROUPS:
+            self.groups.append((tag, int(values.get("start") or values.get("colspan") or 1), []))
+        else:
+            self._tag = tag
+
+    def handle_endtag(self, tag: str) -> None:
+        if tag in _MARKS and self._open_marks:
+            index = self._open_marks.pop()
+            self._marks[index] = self._marks[index]._replace(stop=len(self._text))
+            return
+        self._end_paragraph()
+        if tag == self.groups[-1][0]:
+            _, number, children = self.groups.pop()
+            self.groups[-1][2].append(Group(tag, tuple(children), number))
+
+    def _end_paragraph(self) -> None:
+        # A cell or an item with one plain paragraph is written without its <p>.
+        if self._tag or self._text.strip():
+            marks = () if self._tag == "pre" else tuple(self._marks)
+            self.groups[-1][2].append(Paragraph(self._text, self._tag or "p", marks))
+        self._text, self._tag, self._marks, self._open_marks = "", "", [], []
