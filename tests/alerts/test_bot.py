@@ -24,6 +24,7 @@ class Newsroom:
             content_type="application/feed+json",
         )
         self.publish("Old news of oil")
+        (folder / "log").touch()
 
     def publish(self, title, summary="A summary."):
         url = self.site.url(f"/story/{len(self.items)}")

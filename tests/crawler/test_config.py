@@ -138,3 +138,11 @@ def test_cron_in_both_dialects(expression, expected):
 def test_back_off_grows_and_is_capped(every, failures):
     assert site_backoff(every, failures) <= site_backoff(every, failures + 1) <= 300
     assert page_backoff(every, failures) <= page_backoff(every, failures + 1) <= 3600
+
+
+@pytest.mark.parametrize("day", ["2025-03-09", "2025-11-02"])
+@pytest.mark.parametrize("hours_before", [1, 9, 21])
+def test_cron_keeps_the_local_hour_when_clocks_change(day, hours_before):
+    zone = ZoneInfo("America/New_York")
+    nine = datetime.fromisoformat(f"{day}T09:00").replace(tzinfo=zone).timestamp()
+    assert Cron("0 9 * * *").next_after(nine - hours_before * 3600, zone) == nine

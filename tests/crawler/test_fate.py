@@ -13,8 +13,8 @@ from harvester.crawler.collect.fate import Deliver, Duplicate, GiveUp, SiteRecor
 from harvester.crawler.collect.identity import Keys
 from harvester.crawler.collect.visit import Draft, Trouble, Visit
 from harvester.crawler.sources.listing import Entry
+from harvester.crawler.store.keys import url_key
 from harvester.crawler.store.links import Link, State
-from harvester.crawler.urls import url_key
 
 NOW = datetime(2024, 3, 10, tzinfo=UTC)
 HOME = "https://example.com/"

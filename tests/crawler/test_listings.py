@@ -13,8 +13,9 @@ from harvester import HarvesterError
 from harvester.crawler.sources.listing import Rules
 from harvester.crawler.sources.parse import parse_listing
 from harvester.crawler.sources.reader import newest_first
-from harvester.crawler.urls import clean, url_key
+from harvester.crawler.store.keys import url_key
 from harvester.fetch import Response
+from harvester.plumbing.urls import clean
 from tests.crawler.news import BOT_CHECK, index, item, rss
 
 HOME = "https://news.example/"

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from harvester.batch.workers import Workers
 from harvester.cli import main
 from harvester.crawler import Config, Poller
+from harvester.plumbing.workers import Workers
 from tests.crawler.news import (
     BOT_CHECK,
     canonical,

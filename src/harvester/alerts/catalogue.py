@@ -19,8 +19,8 @@ from harvester.alerts.text import Text
 from harvester.alerts.watchlist import Watchlist, look_up_once
 from harvester.crawler.config.settings import Config
 from harvester.crawler.store.database import StoreError, transaction
+from harvester.crawler.store.keys import digest
 from harvester.crawler.store.tables import articles
-from harvester.crawler.urls import digest
 from harvester.errors import InputError
 
 log = logging.getLogger(__name__)

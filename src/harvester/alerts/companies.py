@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harvester.errors import InputError
+from harvester.plumbing.delimited import Rows, guess_table
 from harvester.plumbing.textfiles import read_text
 
 _COLUMNS = {
@@ -71,23 +72,27 @@ def _rows(text: str) -> Iterator[dict[str, str]]:
 
 def _header(lines: Sequence[str]) -> tuple[int, str, list[str]]:
     """Return the header's line number, its delimiter and its columns."""
-    found = []
-    for number, line in enumerate(lines[:_TITLE_ROWS], 1):
-        for delimiter in [each for each in ",;\t|" if each in line] or ",":
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-            columns = [_column(cell) for cell in cells]
-            if "name" in columns:
-                found.append((number, delimiter, columns))
+    found = [
+        (table.score, number, table)
+        for number, line in enumerate(lines[:_TITLE_ROWS], 1)
+        if (table := guess_table([line], _known_columns))
+    ]
     if not found:
         raise ValueError(
             "no header row has a `name` column: save it as CSV, starting with name,ticker,aliases"
         )
     # A title row may read "Company" too; the real header knows more of the columns.
-    number, delimiter, columns = max(found, key=lambda row: len(set(row[2]) - {""}))
+    _, number, table = max(found, key=lambda each: each[0])
+    columns = [_column(cell) for cell in table.rows[0][1]]
     for column in set(columns) - {""}:
         if columns.count(column) > 1:
             raise ValueError(f"two columns on line {number} could be `{column}`: rename one")
-    return number, delimiter, columns
+    return number, table.delimiter, columns
+
+
+def _known_columns(rows: Rows) -> int:
+    columns = {_column(cell) for _, cells in rows for cell in cells} - {""}
+    return len(columns) if "name" in columns else 0
 
 
 def _is_well_quoted(lines: Sequence[str], delimiter: str) -> bool:

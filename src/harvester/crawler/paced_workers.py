@@ -7,8 +7,8 @@ import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from harvester.batch.workers import Workers, usable_cores
 from harvester.crawler.store.threaded import Store
+from harvester.plumbing.workers import Workers, usable_cores
 
 T = TypeVar("T")
 

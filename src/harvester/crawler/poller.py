@@ -28,9 +28,9 @@ from harvester.crawler.services import Matcher, Services
 from harvester.crawler.sources.reader import SiteReader
 from harvester.crawler.sources.rounds import SitePoller
 from harvester.crawler.store import links, outbox, sites
+from harvester.crawler.store.keys import digest
 from harvester.crawler.store.locks import machine_lock
 from harvester.crawler.store.threaded import Store
-from harvester.crawler.urls import digest, without_secrets
 from harvester.errors import HarvesterError, InputError
 from harvester.fetch import AsyncFetcher, PoliteFetcher
 
@@ -193,7 +193,7 @@ class Poller:
     def _resume(
         self, connection: sa.Connection
     ) -> tuple[dict[str, str | None], dict[str, Health], set[str]]:
-        urls = {site.key: without_secrets(site.url) for site in self._config.sites}
+        urls = {site.key: site.address for site in self._config.sites}
         states = sites.register(connection, urls)
         outbox.take_over(connection, self._identity, list(urls))
         return states, load_healths(connection), links.resume(connection, list(urls))

@@ -15,7 +15,7 @@ from harvester.alerts.telegram import messages, outbox
 from harvester.alerts.watchlist import Watchlist
 from harvester.crawler.config.settings import TelegramSettings
 from harvester.crawler.records import Record
-from harvester.crawler.urls import digest
+from harvester.crawler.store.keys import digest
 
 log = logging.getLogger(__name__)
 

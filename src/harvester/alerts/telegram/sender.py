@@ -6,6 +6,7 @@ import asyncio
 import logging
 from collections import deque
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Concatenate, ParamSpec, TypeVar
 
 import sqlalchemy as sa
@@ -15,6 +16,7 @@ from harvester.alerts.telegram.chats import Chats
 from harvester.alerts.telegram.client import Client, TelegramError
 from harvester.crawler.store.database import StoreError
 from harvester.crawler.store.threaded import Store
+from harvester.plumbing.backoff import backoff
 
 log = logging.getLogger(__name__)
 P = ParamSpec("P")
@@ -23,11 +25,7 @@ T = TypeVar("T")
 PER_SECOND = 30
 PER_MINUTE_IN_GROUP = 20
 _GRACE = 5.0
-
-
-def back_off(failures: int) -> float:
-    """Return the seconds to wait after so many failures in a row."""
-    return min(2.0 ** min(failures - 1, 6), 60.0)
+back_off = partial(backoff, first=1.0, longest=60.0)
 
 
 async def persistently(

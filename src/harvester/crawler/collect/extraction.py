@@ -17,11 +17,12 @@ from harvester.crawler.config.plugins import load_extractors
 from harvester.crawler.records import Record
 from harvester.crawler.sources.index_pages import read_index
 from harvester.crawler.sources.listing import Entry, Rules, is_older, latest_time
-from harvester.crawler.urls import clean, url_key
+from harvester.crawler.store.keys import url_key
 from harvester.extractors.evidence import Evidence
 from harvester.extractors.kinds import PageKind
 from harvester.fetch import Response
 from harvester.page.page import Page
+from harvester.plumbing.urls import clean
 
 _MAX_RAW_CHARACTERS = 2_000_000  # under MariaDB's default packet size, at 4 bytes each
 # Pairs of characters stand for words in Thai, Chinese, Japanese and Korean.

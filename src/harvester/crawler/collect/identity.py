@@ -10,7 +10,8 @@ from datetime import date
 from typing import Any, NamedTuple, Protocol
 from urllib.parse import urlsplit
 
-from harvester.crawler.urls import clean, digest, url_key
+from harvester.crawler.store.keys import digest, url_key
+from harvester.plumbing.urls import clean
 
 
 class Stored(Protocol):

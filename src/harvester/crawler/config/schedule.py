@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 from datetime import datetime, tzinfo
 
-MAX_SITE_BACKOFF = 300.0
-MAX_PAGE_BACKOFF = 3600.0
+from harvester.plumbing.backoff import backoff
+
+_MAX_SITE_BACKOFF = 300.0
+_MAX_PAGE_BACKOFF = 3600.0
 _FIRST_RETRY = 3.0
 
 # A weekday number, as opposed to the count after `/` or `#`.
@@ -51,9 +53,9 @@ def _classic_weekdays(field: str) -> str:
 
 def site_backoff(every: float, failures: int) -> float:
     """Return the seconds until a listing is read again after so many failures in a row."""
-    return min(every * 2.0 ** min(failures - 1, 20), MAX_SITE_BACKOFF)
+    return backoff(failures, every, _MAX_SITE_BACKOFF)
 
 
 def page_backoff(every: float, attempts: int) -> float:
     """Return the seconds until an article's page is tried again: 3, 9, 27 and so on."""
-    return min(min(every, _FIRST_RETRY) * 3.0 ** min(attempts - 1, 20), MAX_PAGE_BACKOFF)
+    return backoff(attempts, min(every, _FIRST_RETRY), _MAX_PAGE_BACKOFF, factor=3)

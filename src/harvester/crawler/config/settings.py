@@ -44,8 +44,9 @@ from harvester.crawler.config.yaml_file import (
     suggest,
 )
 from harvester.crawler.store.database import store_url
-from harvester.crawler.urls import digest, without_secrets
+from harvester.crawler.store.keys import digest
 from harvester.errors import InputError
+from harvester.plumbing.urls import key_text
 
 
 class Settings(BaseModel):
@@ -98,9 +99,14 @@ class Site(Settings):
         return self.name or urlsplit(self.url).hostname or ""
 
     @cached_property
+    def address(self) -> str:
+        """The URL without any user name or password."""
+        return key_text(self.url)
+
+    @cached_property
     def key(self) -> str:
         """What the store knows the site by. It outlasts a change of any setting but `url`."""
-        return digest(without_secrets(self.url))
+        return digest(self.address)
 
     @classmethod
     def _spelt_out(cls, data: Any) -> Any:
@@ -248,7 +254,7 @@ class Config(Settings):
         seen = set()
         for site in sites:
             if site.key in seen:
-                raise ValueError(f"{without_secrets(site.url)} is listed twice")
+                raise ValueError(f"{site.address} is listed twice")
             seen.add(site.key)
         return sites
 

@@ -13,7 +13,7 @@ from harvester.crawler.config.settings import MetricsSettings
 from harvester.crawler.monitor.health import SiteMonitor
 from harvester.crawler.monitor.log import log
 from harvester.crawler.outputs.dispatcher import Dispatcher
-from harvester.crawler.urls import without_secrets
+from harvester.plumbing.urls import redact
 
 _COUNTERS = ("polls", "poll_errors", "page_errors", "stored", "duplicate", "rejected", "failed")
 _TIMEOUT = 5
@@ -60,15 +60,13 @@ class Metrics:
         except httpx.HTTPError as error:
             problem = str(error) or type(error).__name__
         if problem and not self._failing:
-            log.warning(
-                "cannot write metrics to %s: %s", without_secrets(self._settings.url), problem
-            )
+            log.warning("cannot write metrics to %s: %s", redact(self._settings.url), problem)
         self._failing = bool(problem)
 
     def _lines(self) -> Iterator[str]:
         now = int(time.time() * 1000)
         for monitor in self._monitors:
-            tags = {"source": monitor.site.source, "url": without_secrets(monitor.site.url)}
+            tags = {"source": monitor.site.source, "url": monitor.site.address}
             counts = {name: monitor.counts[name] for name in _COUNTERS}
             yield _line("harvester_site", tags, counts | {"failures": monitor.health.failures}, now)
         for each in self._dispatchers:

@@ -11,7 +11,6 @@ from harvester.crawler.config.settings import Config
 from harvester.crawler.monitor.health import Health, load_healths
 from harvester.crawler.store import outbox, sites
 from harvester.crawler.store.links import State
-from harvester.crawler.urls import without_secrets
 
 
 def report(connection: sa.Connection, config: Config) -> dict[str, Any]:
@@ -24,7 +23,7 @@ def report(connection: sa.Connection, config: Config) -> dict[str, Any]:
         rows.append(
             {
                 "source": site.source,
-                "url": without_secrets(site.url),
+                "url": site.address,
                 "flags": health.flags(site, last_article, datetime.now(UTC)),
                 "last_success": health.last_success,
                 "last_article": last_article,

@@ -10,6 +10,7 @@ from harvester.crawler.outputs import Output, OutputClosedError
 from harvester.crawler.services import wait
 from harvester.crawler.store import outbox
 from harvester.crawler.store.threaded import Store
+from harvester.plumbing.backoff import backoff
 
 _FIRST_RETRY, _LAST_RETRY = 0.5, 30.0
 _GATHER_SECONDS = 0.1  # between batches, so that a busy poller sends fewer and larger ones
@@ -38,8 +39,7 @@ class Dispatcher:
         try:
             while not await self._attempt():
                 if self.failures:
-                    backoff = _FIRST_RETRY * 2 ** min(self.failures - 1, 10)
-                    await wait(self._finishing, min(backoff, _LAST_RETRY))
+                    await wait(self._finishing, backoff(self.failures, _FIRST_RETRY, _LAST_RETRY))
                 else:
                     await wait(self._finishing, _GATHER_SECONDS)
                     await self._more.wait()

@@ -15,7 +15,7 @@ from harvester.batch.writers import Layout
 from harvester.crawler.outputs import Output, OutputClosedError
 from harvester.crawler.records import RECORD_FIELDS, Record
 from harvester.crawler.store.locks import machine_lock
-from harvester.fetch.threads import in_own_thread
+from harvester.plumbing.threads import in_own_thread
 
 _LAYOUT = JsonLines(RECORD_FIELDS)
 _LINE_START = b'{"id": "'

@@ -24,7 +24,8 @@ from harvester.crawler.sources.listing import (
     Rules,
     latest_time,
 )
-from harvester.crawler.urls import clean, digest, url_key
+from harvester.crawler.store.keys import digest, url_key
+from harvester.plumbing.urls import clean
 
 # Left to itself, feedparser makes "AT&T;" of a bare ampersand.
 _BARE_AMPERSAND = re.compile(r"(<!\[CDATA\[.*?(?:]]>|\Z))|&(?!#?\w+;)", re.DOTALL)

@@ -19,9 +19,10 @@ from harvester.crawler.sources.url_cues import (
     looks_like_story,
     same_site,
 )
-from harvester.crawler.urls import clean, url_key
+from harvester.crawler.store.keys import url_key
 from harvester.page.page import Page
 from harvester.page.selectors import Selector
+from harvester.plumbing.urls import clean
 
 MAX_FEEDS = 5
 MAX_SECTIONS = 50

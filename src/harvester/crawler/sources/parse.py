@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import codecs
-import gzip
-import io
 import re
-import zlib
 
 from w3lib.encoding import html_to_unicode
 
@@ -17,6 +14,7 @@ from harvester.crawler.sources.sitemaps import read_sitemap
 from harvester.extractors.kinds import PageKind
 from harvester.fetch import Response
 from harvester.page.page import Page
+from harvester.plumbing.compression import gunzip
 
 MAX_LISTING_BYTES = 50 * 2**20  # what the sitemap protocol allows, unpacked
 
@@ -42,7 +40,8 @@ def parse_changes(
 
 
 def parse_listing(response: Response, rules: Rules, depth: int) -> Listing:
-    content, url, content_type = _unpacked(response.content), response.url, response.content_type
+    content = gunzip(response.content, MAX_LISTING_BYTES)
+    url, content_type = response.url, response.content_type
     start = _START.search(content, 0, 16384)
     if start and start[1] and content[: start.start()].strip(codecs.BOM_UTF8):
         content = content[start.start() :]
@@ -61,18 +60,6 @@ def parse_listing(response: Response, rules: Rules, depth: int) -> Listing:
     if not listing.children and all(entry.doubtful for entry in listing.entries):
         _refuse_stand_in(response, has_links=bool(listing.entries))
     return listing
-
-
-def _unpacked(content: bytes) -> bytes:
-    if not content.startswith(b"\x1f\x8b"):
-        return content
-    try:
-        content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_LISTING_BYTES + 1)
-    except (OSError, EOFError, zlib.error) as error:
-        raise ListingError(f"the gzip file is damaged: {error}") from None
-    if len(content) > MAX_LISTING_BYTES:
-        raise ListingError(f"unpacks to more than the limit of {MAX_LISTING_BYTES:,} bytes")
-    return content
 
 
 def _refuse_stand_in(response: Response, *, has_links: bool) -> None:

@@ -11,15 +11,15 @@ from collections.abc import Iterable
 from dataclasses import asdict, astuple, dataclass, field, replace
 from typing import Any
 
-from harvester.batch.workers import Workers
 from harvester.crawler.config.schedule import site_backoff
 from harvester.crawler.config.settings import Site
 from harvester.crawler.sources.index_pages import MAX_SECTIONS
 from harvester.crawler.sources.listing import Child, Entry, Kind, Listing, ListingError, Rules
 from harvester.crawler.sources.parse import MAX_LISTING_BYTES, parse_changes
-from harvester.crawler.urls import digest
+from harvester.crawler.store.keys import digest
 from harvester.errors import HarvesterError
 from harvester.fetch import FetchError, PoliteFetcher, Response
+from harvester.plumbing.workers import Workers
 
 _MAX_LISTINGS = 100
 _ARCHIVE_ENTRIES = 500

@@ -20,7 +20,8 @@ from harvester.crawler.sources.listing import (
     latest_time,
 )
 from harvester.crawler.sources.url_cues import is_asset, is_furniture
-from harvester.crawler.urls import clean, url_key
+from harvester.crawler.store.keys import url_key
+from harvester.plumbing.urls import clean
 
 MAX_PARTS = 20
 # An index often dates its parts by the day, or lags behind them.

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import asyncio
 
-from harvester.batch.workers import Workers
 from harvester.crawler.config.settings import Config
 from harvester.crawler.sources.listing import Kind
 from harvester.crawler.sources.reader import SiteReader
-from harvester.crawler.urls import clean, without_secrets
 from harvester.fetch import AsyncFetcher, PoliteFetcher
+from harvester.plumbing.urls import clean
+from harvester.plumbing.workers import Workers
 
 Row = dict[str, str | None]
 
@@ -26,7 +26,7 @@ async def _survey(config: Config, workers: Workers) -> tuple[list[Row], list[str
         polite = PoliteFetcher(fetcher, delay=config.delay)
         result = await SiteReader(site, polite, workers).read()
         sitemaps = [clean(url, site.url) for url in await polite.sitemaps(site.url)]
-    kinds = {url or without_secrets(site.url): each.kind for url, each in result.known.items()}
+    kinds = {url or site.address: each.kind for url, each in result.known.items()}
     kinds |= {url: Kind.SITEMAP for url in sitemaps if url and url not in kinds}
     rows: list[Row] = [
         {"kind": kind, "url": url, "published": None, "title": None}

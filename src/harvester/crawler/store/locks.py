@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock
 
-from harvester.crawler.urls import digest
+from harvester.crawler.store.keys import digest
 
 
 def machine_lock(*names: str) -> BaseFileLock:
