@@ -25,9 +25,9 @@ FORBIDDEN = Trouble("robots.txt forbids it", is_hopeless=True)
 def draft(path, title, text="", **more):
     url, day = HOME + path, date(2024, 3, 5)
     article = Article(url=url, title=title, body=Body.from_text(text), published=day, **more)
-    record = Record(id="", source="example", fetched_at=NOW, fields=article.to_dict())
+    record = Record(id="", source="example.com", fetched_at=NOW, fields=article.to_dict())
     return Draft(
-        article=article, record=record, keys=Keys.of(record.fields, "example", url_key(url))
+        article=article, record=record, keys=Keys.of(record.fields, "example.com", url_key(url))
     )
 
 
@@ -112,3 +112,13 @@ def test_a_lasting_refusal_is_not_tried_again():
 def test_a_feed_entry_stands_in_for_its_page_after_the_retries(trouble, attempts, retries):
     result = fate(Visit(trouble=trouble, from_feed=ENTRY), attempts=attempts, retries=retries)
     assert isinstance(result, Deliver if attempts >= retries else TryAgain)
+
+
+def test_the_keys_of_existing_stores_never_change():
+    assert Site(url="https://u:p@example.com/news?b=1").key == "c054b211e5878a85c625e84f44f44644"
+    claimed = "https://www.example.com/a/?utm_source=x&b=2&a=1#top"
+    assert draft("amp/a", "T", "본문  one\n\ntwo", canonical_url=claimed).keys == (
+        "9a2df1ad84f2d94c0e5ec31aab9bf3f3",
+        "cbf44f67939654f9e781fb987f34913d",
+        "77219b0d7dd10355fe0c1d111ceb5017",
+    )
