@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from datetime import date, datetime, tzinfo
 from functools import cached_property
@@ -110,6 +110,24 @@ class Article:
         options = Options(timezone=timezone, selectors=selectors, extractors=extractors)
         return read(document, options).article
 
+    @classmethod
+    def from_dict(cls, record: Mapping[str, Any]) -> Article:
+        """The inverse of `to_dict`. Other keys are ignored, so a delivered record loads too."""
+        from harvester.formats.read_html import read_html
+
+        values = {
+            name: _from_json(name, record[name])
+            for name in _RECORDED
+            if record.get(name) is not None
+        }
+        body, text = read_html(record.get("html") or ""), record.get("text")
+        if text is not None and text != to_text(body):
+            body = Body.from_text(text)
+        article = cls(**values, body=body, declared_language=record.get("language"))
+        if "language" in record:  # as recorded, whatever it would be taken for today
+            vars(article)["language"] = record["language"]
+        return article
+
     def to_dict(self, fields: Iterable[str] | None = None) -> dict[str, Any]:
         """Return JSON-ready values: all of `FIELDS`, or those named."""
         names = (
@@ -172,6 +190,19 @@ def read(document: Document, options: Options | None = None) -> Reading:
         raise document.refusal(error) from None
     values = read_fields(page, options.extractors or _STANDARD, _SHAPES)
     return Reading(page, Article(url=page.url, source=document.source or None, **values))
+
+
+def _from_json(name: str, value: Any) -> object:
+    readers: dict[str, Callable[[Any], object]] = {
+        **dict.fromkeys(("published", "modified"), date.fromisoformat),
+        **dict.fromkeys(("published_at", "modified_at"), datetime.fromisoformat),
+        "page_kind": PageKind,
+        "evidence": Evidence,
+    }
+    try:
+        return readers.get(name, tuple if _SHAPES.get(name) is NAMES else str)(value)
+    except (TypeError, ValueError):
+        raise InputError(f"the record's {name} cannot be {value!r:.80}") from None
 
 
 def _json_ready(value: object) -> object:

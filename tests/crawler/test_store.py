@@ -75,8 +75,8 @@ def test_korean_emoji_long_urls_and_zones_round_trip(url):
     with reading(url) as connection:
         [record] = articles.stream(connection)
     assert replace(record, seq=0, stored_at=None) == replace(RECORD, raw="ab")
-    assert record.to_article().to_dict() == RECORD.fields
-    assert record.to_article().published_at.utcoffset() == timedelta(hours=9)
+    assert Article.from_dict(record.fields).to_dict() == RECORD.fields
+    assert Article.from_dict(record.fields).published_at.utcoffset() == timedelta(hours=9)
 
 
 def test_a_row_that_commits_late_is_still_delivered(url):

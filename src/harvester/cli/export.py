@@ -17,6 +17,7 @@ from harvester.crawler.config.yaml_file import suggest
 from harvester.crawler.records import RECORD_FIELDS
 from harvester.crawler.store import articles, links, sites
 from harvester.crawler.store.database import reading, sqlite_file
+from harvester.formats.records import FORMATS, Layout, Writer
 from harvester.plumbing.urls import clean
 
 if TYPE_CHECKING:

@@ -4,13 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import datetime
 from typing import Any
 
 from harvester.article import FIELDS, Article
-from harvester.extractors.evidence import Evidence
-from harvester.extractors.kinds import PageKind
-from harvester.formats.read_html import read_html
 
 RECORD_FIELDS = ("id", "source", "fetched_at", *FIELDS, "companies")
 
@@ -43,25 +40,6 @@ class Record:
             **self.fields,
             "companies": list(self.companies),
         }
-
-    def to_article(self) -> Article:
-        """Rebuild the Article that was stored."""
-        fields = self.fields
-        names = ("url", "title", "summary", "image", "site_name", "canonical_url")
-        values = {name: fields[name] for name in names}
-        for name in ("published", "modified"):
-            day, instant = fields[name], fields[f"{name}_at"]
-            values[name] = day and date.fromisoformat(day)
-            values[f"{name}_at"] = instant and datetime.fromisoformat(instant)
-        return Article(
-            **values,
-            authors=tuple(fields["authors"]),
-            tags=tuple(fields["tags"]),
-            page_kind=PageKind(fields["page_kind"]),
-            body=read_html(fields["html"]),
-            declared_language=fields["language"],
-            evidence=Evidence(fields["evidence"]),
-        )
 
 
 @dataclass(frozen=True)

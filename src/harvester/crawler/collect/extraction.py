@@ -9,7 +9,7 @@ from pathlib import Path
 
 from w3lib.encoding import html_to_unicode
 
-from harvester.article import Article
+from harvester.article import Article, Options, Reading, read
 from harvester.crawler.collect.identity import Keys
 from harvester.crawler.collect.listed_values import filled
 from harvester.crawler.collect.visit import Draft, Visit
@@ -18,10 +18,9 @@ from harvester.crawler.records import Record
 from harvester.crawler.sources.index_pages import read_index
 from harvester.crawler.sources.listing import Entry, Rules, is_older, latest_time
 from harvester.crawler.store.keys import url_key
-from harvester.extractors.evidence import Evidence
+from harvester.extractors.evidence import Evidence, Origin
 from harvester.extractors.kinds import PageKind
 from harvester.fetch import Response
-from harvester.page.page import Page
 from harvester.plumbing.urls import clean
 
 _MAX_RAW_CHARACTERS = 2_000_000  # under MariaDB's default packet size, at 4 bytes each
@@ -48,12 +47,11 @@ def extract(entry: Entry, response: Response | None, recipe: Recipe) -> Visit:
     # Then the page, if it is fetched at all, gives only its image.
     feed_is_body = entry.from_feed and not (recipe.wants_content and entry.has_page)
     if response:
-        page = _read_page(response, recipe)
+        parsed, page = _read_page(response, recipe)
         visit.page_kind = page.page_kind
         if page.page_kind.is_obstacle:
             return visit
         if entry.depth < recipe.rules.depth:
-            parsed = Page(response.content, url=response.url, content_type=response.content_type)
             visit.links = read_index(parsed, recipe.rules, entry.depth + 1).entries
         page_key = url_key(page.url or "")
         visit.was_redirected = page_key != url_key(entry.url or "")
@@ -82,13 +80,16 @@ def _draft(article: Article, key: str, response: Response | None, recipe: Recipe
     return Draft(article=article, record=record, keys=Keys.of(fields, recipe.source, key))
 
 
-def _read_page(response: Response, recipe: Recipe) -> Article:
-    article = response.to_article(
-        url=clean(response.url),
-        timezone=recipe.rules.timezone,
-        selectors=recipe.selectors,
-        extractors=recipe.extractors and load_extractors(recipe.extractors, recipe.folder),
+def _read_page(response: Response, recipe: Recipe) -> Reading:
+    extractors = load_extractors(recipe.extractors, recipe.folder) if recipe.extractors else None
+    options = Options(
+        timezone=recipe.rules.timezone, selectors=recipe.selectors, extractors=extractors
     )
+    page, article = read(response.to_document().updated(url=clean(response.url)), options)
+    return Reading(page, _trusting_selector(article))
+
+
+def _trusting_selector(article: Article) -> Article:
     if article.is_article or article.page_kind.is_obstacle or not _has_selected_prose(article):
         return article
     evidence = Evidence({**article.evidence, "is_article": "the site's body selector found prose"})
@@ -105,4 +106,4 @@ def _has_selected_prose(article: Article) -> bool:
     """A two-line notice among menus looks like an index page, but the user has said where it is."""
     marks = (mark for paragraph in article.body.paragraphs() for mark in paragraph.marks)
     linked = sum(mark.stop - mark.start for mark in marks if mark.tag == "a")
-    return article.evidence["text"].startswith("selector ") and linked < 0.2 * len(article.text)
+    return article.origins.get("text") is Origin.SELECTOR and linked < 0.2 * len(article.text)

@@ -15,6 +15,7 @@ from harvester.crawler.config.schedule import Cron
 from harvester.crawler.config.yaml_file import UnknownKeyError
 from harvester.errors import HarvesterError, SelectorError
 from harvester.page.selectors import SELECTABLE, Selector, compile_selectors
+from harvester.plumbing.zones import resolve_timezone
 
 T = TypeVar("T")
 
@@ -81,14 +82,6 @@ def _web_url(text: str) -> str:
         raise ValueError("this is not a valid URL") from None
 
 
-def _check_zone(name: str) -> None:
-    from harvester.page.page import (
-        resolve_timezone,  # brings NumPy, which reading a store does without
-    )
-
-    resolve_timezone(name)
-
-
 def _check_fields(selectors: dict[str, str]) -> None:
     for name in selectors:
         try:
@@ -113,7 +106,7 @@ FilePath = Annotated[Path, AfterValidator(beside_config)]
 CronText = Annotated[str, checked_by(Cron)]
 SelectorText = Annotated[str, checked_by(Selector)]
 Selectors = Annotated[dict[str, SelectorText], checked_by(_check_fields)]
-ZoneName = Annotated[str, checked_by(_check_zone)]
+ZoneName = Annotated[str, checked_by(resolve_timezone)]
 Patterns = Annotated[
     tuple[Annotated[str, checked_by(_check_pattern)], ...], BeforeValidator(listed)
 ]

@@ -35,7 +35,7 @@ class Handover(Output):
         if record is None or self.ended:
             return None
         self._taken, self._taker = record, asyncio.current_task()
-        article = self._fresh.pop(record.id, None) or record.to_article()
+        article = self._fresh.pop(record.id, None) or Article.from_dict(record.fields)
         return Delivery(record.id, record.source, record.fetched_at, article, record.companies)
 
     def remember(self, article_id: str, article: Article) -> None:

@@ -11,10 +11,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from harvester.batch.writers import Layout
 from harvester.crawler.outputs import Output, OutputClosedError
 from harvester.crawler.records import RECORD_FIELDS, Record
 from harvester.crawler.store.locks import machine_lock
+from harvester.formats.records import JsonLines
 from harvester.plumbing.threads import in_own_thread
 
 _LAYOUT = JsonLines(RECORD_FIELDS)

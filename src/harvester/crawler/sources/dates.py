@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import date, datetime
 from email.utils import parsedate_to_datetime
 
-from harvester.page.page import resolve_timezone
+from harvester.plumbing.zones import resolve_timezone
 
 # The standard library drops the zones that it does not know, such as KST or +09:00.
 _PLAIN_RFC_822 = re.compile(r"\d{4} [\d:]+( ([+-]\d{4}|GMT|UTC?|Z|[ECMP][SD]T))?$")

@@ -14,7 +14,7 @@ from harvester.crawler.monitor.log import log
 from harvester.crawler.services import Services
 from harvester.crawler.sources.reader import Round, SiteReader
 from harvester.crawler.store import links, sites
-from harvester.page.page import resolve_timezone
+from harvester.plumbing.zones import resolve_timezone
 
 
 class SitePoller:
