@@ -28,7 +28,7 @@ from tests.crawler.news import (
     story,
     urls,
 )
-from tests.crawler.servers import program, wait_for
+from tests.crawler.servers import wait_for
 from tests.localsite import PARAGRAPHS, LocalSite, Reply
 
 ADVERT = '<link rel="alternate" type="application/rss+xml" href="/feed">'
@@ -182,8 +182,7 @@ def test_selectors_zone_and_own_extractors(site):
     assert delivery.article.published_at.isoformat() == "2024-03-05T09:30:00+09:00"
 
 
-def test_a_site_drawn_by_script(site):
-    program("chromium")
+def test_a_site_drawn_by_script(site, chromium):
     draw = "<html><body><script>document.body.innerHTML = `{}`</script></body></html>".format
     site.add("/", draw(index("/a")))
     site.add("/a", draw(story("Drawn")))

@@ -7,8 +7,8 @@ from datetime import datetime
 from typing import Any
 
 from harvester.article import Article
-from harvester.crawler.sources.dates import read_date
 from harvester.crawler.sources.listing import Entry
+from harvester.dates import read_date
 from harvester.errors import InputError
 from harvester.extractors.evidence import Evidence
 

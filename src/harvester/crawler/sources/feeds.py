@@ -15,7 +15,6 @@ import feedparser
 from w3lib.encoding import html_to_unicode
 from w3lib.html import remove_tags
 
-from harvester.crawler.sources.dates import read_date
 from harvester.crawler.sources.listing import (
     Entry,
     Kind,
@@ -25,6 +24,7 @@ from harvester.crawler.sources.listing import (
     latest_time,
 )
 from harvester.crawler.store.keys import digest, url_key
+from harvester.dates import read_date
 from harvester.plumbing.urls import clean
 
 # Left to itself, feedparser makes "AT&T;" of a bare ampersand.

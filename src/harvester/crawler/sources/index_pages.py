@@ -13,13 +13,13 @@ from lxml import etree
 
 from harvester.crawler.sources.listing import Child, Entry, Kind, Listing, Rules, latest_time
 from harvester.crawler.sources.url_cues import (
-    day_in,
     is_asset,
     is_furniture,
     looks_like_story,
     same_site,
 )
 from harvester.crawler.store.keys import url_key
+from harvester.dates import day_in_url
 from harvester.page.page import Page
 from harvester.page.selectors import Selector
 from harvester.plumbing.urls import clean
@@ -54,7 +54,7 @@ def read_index(page: Page, rules: Rules, depth: int) -> Listing:
         if rules.allows(url) and is_wanted and (is_headline or not in_menu or rules.include):
             if key not in entries:
                 entries[key] = Entry(key=key, url=url, depth=depth, doubtful=not chosen)
-                entries[key].latest = latest_time(day_in(url))
+                entries[key].latest = latest_time(day_in_url(url))
             entries[key].doubtful &= in_menu or not is_headline
         elif is_local or chosen:
             others[key] = url

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from harvester.crawler.sources.dates import read_date
 from harvester.crawler.sources.listing import (
     Child,
     Entry,
@@ -21,6 +20,7 @@ from harvester.crawler.sources.listing import (
 )
 from harvester.crawler.sources.url_cues import is_asset, is_furniture
 from harvester.crawler.store.keys import url_key
+from harvester.dates import read_date
 from harvester.plumbing.urls import clean
 
 MAX_PARTS = 20

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import re
-from contextlib import suppress
-from datetime import date
 from urllib.parse import urlsplit
 
 _ASSET = re.compile(
@@ -20,7 +18,6 @@ _FURNITURE = re.compile(
 )
 _ID_OR_SLUG = re.compile(r"\d{4}|\w[-_]\w+[-_]\w+[-_]\w")
 _ID_IN_QUERY = re.compile(r"(^|&)(?!paged?=)[^=&]*=[^&]*\d")
-_DAY = re.compile(r"(?<!\d)(20\d\d)([/-])(\d\d?)\2(\d\d?)(?!\d)")
 
 
 def is_asset(url: str) -> bool:
@@ -37,13 +34,6 @@ def is_furniture(url: str) -> bool:
 def looks_like_story(url: str) -> bool:
     parts = urlsplit(url)
     return _ID_OR_SLUG.search(f"{parts.path}?{parts.query}") is not None
-
-
-def day_in(url: str) -> date | None:
-    if match := _DAY.search(url):
-        with suppress(ValueError):
-            return date(int(match[1]), int(match[3]), int(match[4]))
-    return None
 
 
 def same_site(url: str, other: str) -> bool:
