@@ -1,1 +1,74 @@
-"""The words and phrases of each language, one file a language."""
+"""The words and phrases of each language, one file a language. `en.txt` explains every list.
+
+Pages mix languages and declare them wrongly, so a list is that of all languages at once. Nothing
+is read or compiled before its first use: call these where the words are needed, not on import.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from pathlib import Path
+
+_LIST = r"(?m)^(\w+) *:(.*(?:\n(?:[ \t#].*)?$)*)"
+_BETWEEN_ENTRIES = r"(?m)^\s*#.*|,(?!\S)|[\n،、，]"
+_BARE_GROUP = r"(?<!\\)\((?!\?)"
+
+
+@cache
+def words(name: str) -> frozenset[str]:
+    """Return the entries of a plain list."""
+    return frozenset().union(*by_language(name).values())
+
+
+@cache
+def by_language(name: str) -> dict[str, list[str]]:
+    """Return a list's entries by the code of each language that has the list."""
+    return {
+        language: list(filter(None, map(str.strip, re.split(_BETWEEN_ENTRIES, text))))
+        for language, text in _lists()[name].items()
+    }
+
+
+@cache
+def pattern(template: str) -> re.Pattern[str]:
+    """Compile a regular expression in which `{name}` stands for any entry of that list."""
+    return re.compile(re.sub(r"\{([a-z_]+)\}", lambda name: _any_of(words(name[1])), template))
+
+
+def holds(name: str, text: str) -> bool:
+    """Whether `text` holds an entry of a list whose entries are `plain` or `plain + /pattern/`.
+
+    On a long text this is much quicker than a search for all entries at once.
+    """
+    conditions = _conditions(name)
+    return any(pattern(conditions[word]).search(text) for word in filter(text.__contains__, conditions))
+
+
+@cache
+def _conditions(name: str) -> dict[str, str]:
+    forms: dict[str, set[str]] = {}
+    for entry in words(name):
+        word, _, form = entry.partition(" + ")
+        forms.setdefault(word, set()).add(form)
+    return {word: _any_of(frozenset(choices)) for word, choices in forms.items()}
+
+
+def _any_of(entries: frozenset[str]) -> str:
+    """Put the longest first, so that no entry hides a longer one, whichever file it is in."""
+    forms = (
+        re.sub(_BARE_GROUP, "(?:", entry[1:-1]) if entry.startswith("/") else re.escape(entry)
+        for entry in sorted(entries, key=lambda entry: (-len(entry), entry))
+    )
+    return "(?:" + "|".join(forms).replace("'", "['’]") + ")" if entries else "(?!)"
+
+
+@cache
+def _lists() -> dict[str, dict[str, str]]:
+    """Return the text of each list in each language."""
+    lists: dict[str, dict[str, str]] = {}
+    for path in sorted(Path(__file__).parent.iterdir()):
+        if path.suffix == ".txt" and not path.name.startswith("."):
+            for name, text in re.findall(_LIST, path.read_text("utf-8-sig")):
+                lists.setdefault(name, {})[path.stem] = text
+    return lists
