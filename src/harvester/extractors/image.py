@@ -13,6 +13,11 @@ from harvester.page.metadata.values import listed, plain
 from harvester.page.page import Page
 from harvester.page.pictures import picture_source
 from harvester.page.tree import Role
+from harvester.page.tree.masks import (
+    ELSEWHERE,
+    INSERTS,
+    STORY_FRAME,
+)
 from harvester.page.tree.tags import CODES
 
 _META_TAGS = (
@@ -26,11 +31,7 @@ _STAND_IN = re.compile(
     r"(?<![a-z])(?:logos?|favicon|placeholder|fallback|no-?image|blank|icon|sprite)(?![a-z])"
     r"|(?:og|share|social|site|image)[-_]?(?:default|logo)|default[-_]?(?:og|share|social|image|thumb)"
 )
-_STORY = Role.ARTICLE | Role.STORY | Role.MAIN
-_ELSEWHERE = (
-    Role.SIDEBAR | Role.RELATED | Role.COMMENT | Role.NAV | Role.ASIDE | Role.ADVERT | Role.BYLINE
-    | Role.SHARE | Role.PROMO | Role.FOOTER
-)  # fmt: skip
+_ELSEWHERE = (ELSEWHERE | INSERTS) & ~Role.POPUP  # a lightbox may hold the lead picture
 
 
 def extract_image(page: Page, title: str | None, body: Body) -> Found[str | None]:
@@ -73,6 +74,8 @@ def _by_the_headline(page: Page, title: str | None, body: Body) -> Iterator[str 
     for node in ((tree.tag[low:high] == CODES["img"]).nonzero()[0][:8] + low).tolist():
         wrappers = [one for one in tree.lineage(node).tolist() if one not in around_headline]
         roles = np.bitwise_or.reduce(tree.own_roles[wrappers])
-        is_masthead = roles & Role.HEADER and not tree.own_roles[tree.parent[wrappers[0]]] & _STORY
+        is_masthead = (
+            roles & Role.HEADER and not tree.own_roles[tree.parent[wrappers[0]]] & STORY_FRAME
+        )
         if tree.shown[node] and not roles & _ELSEWHERE and not is_masthead:
             yield picture_source(tree.elements[node])

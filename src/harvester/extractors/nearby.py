@@ -5,13 +5,17 @@ from __future__ import annotations
 from harvester.formats.blocks import Body
 from harvester.page.page import Page
 from harvester.page.tree import Role
+from harvester.page.tree.masks import (
+    DATELINE,
+    FOREIGN,
+    STORY_FRAME,
+)
 from harvester.page.tree.text import tidy
 
 _PARAGRAPH = 160
 _BEFORE, _AFTER, _PAST_END = 6, 40, 10
-_FOREIGN = Role.COMMENT | Role.RELATED | Role.SIDEBAR | Role.CONSENT | Role.PROMO | Role.POPUP
 _DOUBTFUL = Role.NAV | Role.ASIDE | Role.CAPTION | Role.FIGURE | Role.EMBED | Role.QUOTE
-_ABOUT_THE_STORY = Role.BYLINE | Role.DATE | Role.META | Role.TAGS | Role.SHARE
+_ABOUT_THE_STORY = DATELINE | Role.TAGS | Role.SHARE
 
 
 class Nearby:
@@ -77,11 +81,11 @@ class Nearby:
             score = 1 - 0.015 * min(offset, 25)
         else:
             score = 0.65 - 0.025 * max(block - self.span.stop, 0)
-        is_marked = roles & (Role.DATE | Role.BYLINE | Role.META)
-        if roles & _FOREIGN:
+        is_marked = roles & DATELINE
+        if roles & FOREIGN:
             # Some layouts put the story's own date and byline in a column beside it.
             is_beside = (
-                is_marked and not roles & _FOREIGN & ~Role.SIDEBAR and block < self.span.start
+                is_marked and not roles & FOREIGN & ~Role.SIDEBAR and block < self.span.start
             )
             score -= 0.3 if 0 <= offset < 4 or is_beside else 0.7
         elif roles & Role.CAPTION and not roles & (Role.BYLINE | Role.META):
@@ -90,7 +94,7 @@ class Nearby:
             score -= 0.3
         elif roles & Role.FOOTER and not roles & (Role.BYLINE | Role.META):
             around = self.tree.own_roles[self.tree.lineage(int(self.tree.owner[block]))[2:]]
-            score -= 0.1 if (around & (Role.ARTICLE | Role.STORY | Role.MAIN)).any() else 0.7
+            score -= 0.1 if (around & STORY_FRAME).any() else 0.7
         return score - 0.7 * self._is_in_teaser(block)
 
     def _story_start(self) -> int:

@@ -7,10 +7,14 @@ from itertools import islice
 
 from harvester.extractors.protocols import Found
 from harvester.formats.blocks import Body
+from harvester.lexicon import pattern
 from harvester.page.metadata.site import SEPARATOR, title_ending
 from harvester.page.metadata.values import plain
 from harvester.page.page import Page
 from harvester.page.tree import Role
+from harvester.page.tree.masks import (
+    NOT_A_STANDFIRST,
+)
 from harvester.page.tree.text import letters
 
 _SHORTEST, _ENOUGH, _LONGEST = 25, 120, 500
@@ -22,14 +26,6 @@ _STEM = re.compile(
 _SENTENCE_END = re.compile(
     r"(?:[。！？।؟]|(?<!\b\w)(?<!\b[A-Z][a-z])(?<!\bMrs)(?<!\b\d\d)[.!?]"
     r"(?=[\"”’»)]? [^a-zа-я]))[\"”’»)」]?"
-)
-_COOKIE_NOTICE = re.compile(
-    r"\b(?:we|site|website|webseite|wir|nous|sitio|сайт)\b.{0,30}\b(?:use|uses|verwende[nt]|nutz(?:t|en)"
-    r"|utili[sz]\w+|использу\w+)\b.{0,30}cookie|enable javascript|javascript (?:is|must|ist)",
-    re.I,
-)
-_NOT_A_STANDFIRST = (
-    Role.CAPTION | Role.BYLINE | Role.RELATED | Role.CONSENT | Role.PROMO | Role.SIDEBAR
 )
 
 
@@ -74,7 +70,7 @@ def _says_something(text: str, title: str | None, page: Page) -> bool:
     if len(text.encode()) < _SHORTEST:
         return False
     lower = text.lower()
-    if ("cookie" in lower or "javascript" in lower) and _COOKIE_NOTICE.search(text):
+    if ("cookie" in lower or "javascript" in lower) and pattern("{browser_notices}").search(lower):
         return False
     for other in (title or "", page.metadata.document_title):
         if len(text) < len(other) + 50 and text[:8].lower() in other.lower():
@@ -113,7 +109,7 @@ def _standfirst(page: Page, title: str | None) -> str | None:
     for block in range(headline + 1, min(headline + 6, len(tree))):
         roles = int(tree.roles[block]) & ~int(tree.roles[headline])
         text = tree.texts[block]
-        is_marked = roles & Role.LEAD and not roles & _NOT_A_STANDFIRST
+        is_marked = roles & Role.LEAD and not roles & NOT_A_STANDFIRST
         is_sentence = len(text) < _LONGEST and len(text.encode()) > 40 and "\n" not in text
         if is_marked and is_sentence and tree.link_share[block] < 0.5:
             return " ".join(text.split())

@@ -7,18 +7,20 @@ from collections.abc import Iterator
 
 from harvester.extractors.protocols import Found
 from harvester.formats.blocks import Body
+from harvester.lexicon import pattern
 from harvester.page.metadata.values import listed, plain
 from harvester.page.page import Page
 from harvester.page.tree import Role
+from harvester.page.tree.masks import (
+    ELSEWHERE,
+)
 from harvester.page.tree.tags import CODES
 
 _MOST, _LONGEST = 50, 80
 _BETWEEN = re.compile(r"[,;，、；،|]")
-_TAG_PAGE = re.compile(
-    r"/(?:tags?|topics?|themen?a?|schlagwort|etiquetas?|keywords?)/[^/]|[?&]tag="
-)
+_TAG_PAGE = "/{tag_folders}/[^/]|[?&]tag="
 _INTERNAL = re.compile(r"\w:\w|^/|^\d{5}|__")
-_ELSEWHERE = Role.SIDEBAR | Role.RELATED | Role.COMMENT | Role.NAV | Role.ASIDE
+_ELSEWHERE = ELSEWHERE & ~Role.FOOTER  # a story's own footer lists its tags
 
 
 def extract_tags(page: Page, title: str | None, body: Body) -> Found[tuple[str, ...]]:
@@ -61,7 +63,7 @@ def _tag_links(page: Page, body: Body) -> list[str]:
         is_link = (tree.tag[low:high] == CODES["a"]) & (tree.ink[low:high] > 0)
         for node in (is_link.nonzero()[0][:_MOST] + low).tolist():
             link = tree.elements[node]
-            if link.get("rel") == "tag" or _TAG_PAGE.search(link.get("href", ""), 0, 300):
+            if link.get("rel") == "tag" or pattern(_TAG_PAGE).search(link.get("href", ""), 0, 300):
                 block = min(int(tree.first[node]), len(tree) - 1)
                 if tree.link_share[block] > 0.4 and not tree.roles[block] & _ELSEWHERE:
                     tags.append(tree.node_text(node))

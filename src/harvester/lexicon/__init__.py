@@ -42,7 +42,9 @@ def holds(name: str, text: str) -> bool:
     On a long text this is much quicker than a search for all entries at once.
     """
     conditions = _conditions(name)
-    return any(pattern(conditions[word]).search(text) for word in filter(text.__contains__, conditions))
+    return any(
+        pattern(conditions[word]).search(text) for word in filter(text.__contains__, conditions)
+    )
 
 
 @cache

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from harvester.extractors.authors.bylines import Byline, find_bylines
@@ -10,6 +9,7 @@ from harvester.extractors.authors.names import after_cue, distinct, is_account, 
 from harvester.extractors.nearby import Nearby
 from harvester.extractors.protocols import Found
 from harvester.formats.blocks import Body
+from harvester.lexicon import pattern
 from harvester.page.metadata.site import title_ending
 from harvester.page.metadata.values import plain
 from harvester.page.page import Page
@@ -20,9 +20,9 @@ _META_TAGS = (
     "dc.creator", "dcterms.creator", "dc:creator", "og:article:author", "dable:author", "byl",
     "cxenseparse:author", "authors", "articleauthor", "article:author_name",
 )  # fmt: skip
-_JOINED_TO_ANOTHER = re.compile(r"\0(?:,| &| and| und| et| y) [^\0]|(?:,|&| and| und| et| y) \0")
+_JOINED_TO_ANOTHER = r"\0(?:,| {and}| {and_or_particle}) [^\0]|(?:,|&| {and}| {and_or_particle}) \0"
 # One name, as in "Office for Fraud and Risk".
-_INSTITUTION = re.compile(r"^(?:\w+ ){1,3}(?:for|of|für) [\w ]+ (?:and|und|&) [\w ]+$")
+_INSTITUTION = r"^(?:\w+ ){1,3}{institution_links} [\w ]+ {and} [\w ]+$"
 _MOST = 100
 _LEAST_WEIGHT = 0.7
 _SURE_WEIGHT = 1.5
@@ -66,7 +66,7 @@ def _is_whole_byline(names: tuple[str, ...], lines: list[str]) -> bool:
         return False
     for name in names:
         line = line.replace(name.casefold(), "\0")
-    return not _JOINED_TO_ANOTHER.search(line)
+    return not pattern(_JOINED_TO_ANOTHER).search(line)
 
 
 def _outweighs(byline: Byline, stated: tuple[str, ...], lines: list[str]) -> bool:
@@ -84,7 +84,7 @@ def _outweighs(byline: Byline, stated: tuple[str, ...], lines: list[str]) -> boo
 def _stated(page: Page, body: Body) -> Iterator[tuple[str, tuple[str, ...]]]:
     """Yield each source's names, the most trusted source first."""
     for source, values in _statements(page, body):
-        if len(values) == 1 and _INSTITUTION.search(values[0], 0, 100):
+        if len(values) == 1 and pattern(_INSTITUTION).search(values[0], 0, 100):
             yield source, (plain(values[0]),)
             continue
         if source.endswith("citation_author"):  # "Family, Given"

@@ -7,31 +7,23 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from harvester.extractors.authors import words
 from harvester.extractors.authors.names import after_cue, reporters, split_names
 from harvester.extractors.nearby import Nearby
+from harvester.lexicon import pattern, words
 from harvester.page.tree import Role
 from harvester.page.tree.tags import CODES
 
 _LONGEST_LINE = 200
-_PROFILE = re.compile(
-    r"/(?:authors?|autor(?:en|es|in|e)?|auteurs?|writers?|staff|by|journalists?|reporters?"
-    r"|contributors?|columnists?)/[^/]"
+_PROFILE = "/{profile_folders}/[^/]"
+_LATE_CUE = (
+    r"(?:[\d|•·,–—-] ?|{before_by_in_line} )(?={by_in_line} \S)|(?={author_labels_in_line} ?[:：])"
 )
-_OTHER_PART = re.compile(
-    r"(?:review|check|edit|photo|foto|illustra|image|bild|translat|übersetz|power|design|sponsor"
-    r"|present|updat|approv)[^|]{0,16}$"
-)
-_LATE_CUE = re.compile(
-    r"(?:[\d|•·,–—-] ?|(?:ed|ten|cht|llt|ben|sst|Uhr) )(?=(?:[Bb]y|[Vv]on|[Pp][ao]r|[Dd]oor) \S)"
-    r"|(?=(?:作者|Autor|Author|Автор|Text) ?[:：])"
-)
-_MAY_HOLD_A_CUE = re.compile(r"[Bb]y|[Vv]on|[Pp][ao]r |oor |[:：]")
+_MAY_HOLD_A_CUE = "{by_in_line}(?![a-z])|[:：]"
 _BETWEEN_FACTS = re.compile(r" ?[|•·] ?| [-–—/] |(?<=\d), ")
-_BETWEEN_NAMES = re.compile(r",? (?:and|und|et|&) |, ")
+_BETWEEN_NAMES = ",? {and} |, "
 _FULL_NAME = re.compile(r"(?:Dr\. )?[^\W\d][\w'’-]{1,20} (?:\w\. )?[^\W\d][\w'’-]{1,25}(?<!\d)")
 _YEAR = re.compile(r"(?:19|20)\d\d")
-_JOINERS = words.AND | {",", "y", "e", "/", "、"}
+_JOINER = "{and}|{and_or_particle}|[,/、]"
 _NOT_A_BYLINE = Role.TAGS | Role.NAV | Role.CAPTION | Role.SHARE | Role.FIGURE
 
 
@@ -84,7 +76,7 @@ def _in_dateline(text: str) -> list[str]:
     """Return the reporter that an agency names at the very start or end of a story."""
     if not (reporters(text[:60]) or reporters(text[-70:])):
         return []
-    opening = re.match(r"[^。.]{0,40}?[=)）】\]](?: ?\S{2,4} (?:기자|특파원) ?=)?", text)
+    opening = pattern(r"[^。.]{0,40}?[=)）】\]](?: ?\S{2,4} {reporter_after_name} ?=)?").match(text)
     closing = re.search(r"[。.] ?([^。.]{0,30}(?:\S+@\S+)?)$", text[-70:])
     return reporters(opening[0] if opening else "") or reporters(closing[1] if closing else "")
 
@@ -92,10 +84,10 @@ def _in_dateline(text: str) -> list[str]:
 def _cued_names(near: Nearby, block: int) -> list[str]:
     """Return the names that a word such as "By" introduces in a block."""
     text = near.tree.texts[block]
-    if not text.isascii() and (names := reporters(text)):
+    if names := reporters(text):
         return names
     if (
-        not _MAY_HOLD_A_CUE.search(text)
+        not pattern(_MAY_HOLD_A_CUE).search(text)
         and after_cue(text.partition(" ")[0]) is None
         and after_cue(text) is None
     ):
@@ -103,7 +95,7 @@ def _cued_names(near: Nearby, block: int) -> list[str]:
     parts = near.parts(block)[:12]
     for index, part in enumerate(parts):
         rest, before = after_cue(part.lstrip("-–—|•·/, (（")), " ".join(parts[:index])
-        if rest is None and (late := _LATE_CUE.search(part)):
+        if rest is None and (late := pattern(_LATE_CUE).search(part)):
             rest, before = after_cue(part[late.end() :]), part[: late.end()]
         if rest is None or _names_another_part(before):
             continue
@@ -132,7 +124,9 @@ def _marked(near: Nearby, blocks: range) -> dict[int, Byline]:
     for node in reversed((wanted.nonzero()[0][:60] + nodes.start).tolist()):
         element = tree.elements[node]
         href = element.get("href")
-        is_profile = href and (_PROFILE.search(href, 0, 200) or "author" in element.get("rel", ""))
+        is_profile = href and (
+            pattern(_PROFILE).search(href, 0, 200) or "author" in element.get("rel", "")
+        )
         if not is_profile and (not is_marked[node - nodes.start] or tree.end[node] > taken):
             continue
         if (block := int(tree.first[node])) in blocks and (names := _names_in(near, node)):
@@ -171,7 +165,11 @@ def _bare_names(near: Nearby, block: int) -> list[str]:
     """Return full names that have no label, but stand beside the date or the person's picture."""
     tree = near.tree
     person, _, job = tree.texts[block].partition(", ")
-    if job and job.lower().rpartition(" ")[2] in words.REPORTERS and _FULL_NAME.fullmatch(person):
+    if (
+        job
+        and job.lower().rpartition(" ")[2] in words("reporters")
+        and _FULL_NAME.fullmatch(person)
+    ):
         return split_names(person)
     parts = (part for piece in near.parts(block)[:8] for part in _BETWEEN_FACTS.split(piece))
     name = next((part for part in parts if _is_full_names(part)), None)
@@ -188,19 +186,22 @@ def _bare_names(near: Nearby, block: int) -> list[str]:
     # The words of a section or a topic are ordinary ones, and turn up in the story.
     story = " ".join([text[:1000] for text in tree.texts[near.anchor : near.anchor + 60]])
     is_topic = name in tree.texts[near.anchor] or any(
-        word in words.NOT_PEOPLE or (len(word) > 2 and f" {word}" in story)
-        for word in _BETWEEN_NAMES.sub(" ", name).lower().split()
+        word in words("not_people") or (len(word) > 2 and f" {word}" in story)
+        for word in pattern(_BETWEEN_NAMES).sub(" ", name).lower().split()
     )
     return [] if is_topic else split_names(name)
 
 
 def _is_full_names(text: str) -> bool:
-    return all(name.istitle() and _FULL_NAME.fullmatch(name) for name in _BETWEEN_NAMES.split(text))
+    return all(
+        name.istitle() and _FULL_NAME.fullmatch(name)
+        for name in pattern(_BETWEEN_NAMES).split(text)
+    )
 
 
 def _names_another_part(before: str) -> bool:
     """Whether these words lead up to a reviewer, an editor or a photographer."""
-    return bool(before and _OTHER_PART.search(before[-30:].lower()))
+    return bool(before and pattern("{other_credits}[^|]{0,16}$").search(before[-30:].lower()))
 
 
 def _joined(parts: list[str]) -> str:
@@ -208,7 +209,7 @@ def _joined(parts: list[str]) -> str:
     text = parts[0] if parts else ""
     for previous, part in pairwise(parts):
         ends = (previous.rpartition(" ")[2], part.partition(" ")[0])
-        if previous[-1] != "," and _JOINERS.isdisjoint(ends):
+        if previous[-1] != "," and not any(map(pattern(_JOINER).fullmatch, ends)):
             break
         text += part if part[0] == "," else f" {part}"
     return text

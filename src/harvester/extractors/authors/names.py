@@ -5,27 +5,24 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from harvester.extractors.authors import words
+from harvester.lexicon import pattern, words
 from harvester.page.tree.text import letters
 
 _LONGEST = 400
 _WORD = re.compile(r"[^\W\d]+")
 _LABEL = re.compile(r"([^\s:：/／=]{1,12}) ?(?:[:：/／=] ?|$)")
-_END = re.compile(r"[|•·»(\[（@｜]|(?<!\w)\d|(?<=[a-z])\d\d?[./:]\d| (?:来源|來源|编辑|责任编辑)")
+_END = r"[|•·»(\[（@｜]|(?<!\w)\d|(?<=[a-z])\d\d?[./:]\d| {after_names_unspaced}"
 _MONTH_AT_END = re.compile(r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? $")
 # Wires set the name in capitals and their own after it: "ANN LOWE Harbour Press".
 _AFTER_CAPITALS = re.compile(r"(\b[A-Z]{2,} [A-Z]{2,})(?: [A-Z][a-z]+){2,3}$")
-_BETWEEN = re.compile(
-    rf" ?[,;、，،/] ?(?:and |und |& )?| (?:{'|'.join(map(re.escape, sorted(words.AND)))}) "
-    r"| [ye] (?=\S+ \S)"
-)
+_BETWEEN = r" ?[,;、，،/] ?(?:{and} )?| {and} | {and_or_particle} (?=\S+ \S)"
 _NOT_IN_A_NAME = re.compile(r"[:：?!©#<>{}=%$]")
-_ACCOUNT = re.compile(
-    r"admin|webmaster|import"
-    r"|^(?:(?:super )?user|root|editor|system|guest|default|staff|cms|no author)\W?\d*$"
+_ACCOUNT = r"admin|webmaster|import|^{logins}\W?\d*$"
+_KOREAN_REPORTER = r"(?<!\w)([가-힣]{2,4}) ?{reporter_ranks}?{reporter_after_name}(?![가-힣])"
+_CHINESE_REPORTERS = (
+    r"{reporter_before_names}[ :：/]{0,2}"
+    r"((?:\w{2,3}(?:[ 、]|(?={after_reporters}|[／/）)】]|$))){1,4})"
 )
-_KOREAN_REPORTER = r"(?<!\w)([가-힣]{2,4}) ?(?:선임|전문|수습|객원|인턴)?(?:기자|특파원)(?![가-힣])"
-_CHINESE_REPORTERS = r"[记記]者[ :：/]{0,2}((?:\w{2,3}(?:[ 、]|(?=报道|報導|[／/）)】]|$))){1,4})"
 
 
 def after_cue(text: str) -> str | None:
@@ -34,21 +31,23 @@ def after_cue(text: str) -> str | None:
     for index, word in enumerate(opening[:3]):
         word, _, glued = word.partition(":")
         word = word.lower()
-        if word in words.BY or (index and word in ("ο", "η")):
+        if word in words("by") or (index and word in words("by_after_opener")):
             return " ".join([glued, *opening[index + 1 :]]).lstrip(": ")
-        if word not in words.VERBS:
+        if word not in words("byline_openers"):
             break
     label = _LABEL.match(text)
-    return text[label.end() :] if label and label[1].lower() in words.LABELS else None
+    return text[label.end() :] if label and label[1].lower() in words("author_labels") else None
 
 
 def reporters(text: str) -> list[str]:
     """Return the names that Korean and Chinese bylines mark with the word for reporter."""
-    if "기자" in text or "특파원" in text:
-        return re.findall(_KOREAN_REPORTER, text[:_LONGEST])
-    if "记者" in text or "記者" in text:
-        names = re.split("[ 、]", " ".join(re.findall(_CHINESE_REPORTERS, text[:_LONGEST])))
-        return [name for name in names if name.isalpha() and name not in ("报道", "摄影", "会見")]
+    if text.isascii():
+        return []
+    if any(map(text.__contains__, words("reporter_after_name"))):
+        return pattern(_KOREAN_REPORTER).findall(text[:_LONGEST])
+    if any(map(text.__contains__, words("reporter_before_names"))):
+        names = re.split("[ 、]", " ".join(pattern(_CHINESE_REPORTERS).findall(text[:_LONGEST])))
+        return [name for name in names if name.isalpha() and name not in words("not_reporters")]
     return []
 
 
@@ -69,7 +68,7 @@ def split_names(text: str, *, is_stated: bool = False) -> list[str]:
         return tokens
     if is_stated and len(tokens) == 2 and tokens[0].endswith(",") and text.istitle():
         return [f"{tokens[1]} {tokens[0][:-1]}"]  # "Family, Given"
-    first, *others = (part.strip(' -–—:*"“”') for part in _BETWEEN.split(text))
+    first, *others = (part.strip(' -–—:*"“”') for part in pattern(_BETWEEN).split(text))
     names = [first] if _is_name(first, is_stated) else []
     if (name := _before_job(first)) is not None:
         if " " in name and _is_name(name, False):
@@ -77,10 +76,10 @@ def split_names(text: str, *, is_stated: bool = False) -> list[str]:
         elif others or not is_stated:
             names = []
     for part in others:
-        if names and part in words.SUFFIXES:
+        if names and part in words("name_suffixes"):
             names[-1] += f", {part}"
         elif _before_job(part) is not None:
-            if not re.search(r"(?:;| and| &) \S+ \S+,", text):
+            if not pattern(r"(?:;| {and}) \S+ \S+,").search(text):
                 break  # what follows a job is the employer
         elif part[:1].islower() and part.count(" ") > 2 and not is_stated:
             return []  # a sentence after all
@@ -91,7 +90,7 @@ def split_names(text: str, *, is_stated: bool = False) -> list[str]:
 
 def is_account(name: str) -> bool:
     """Whether this is a login of the publishing system rather than a writer."""
-    return name.count(" ") < 2 and bool(_ACCOUNT.search(name.lower()))
+    return name.count(" ") < 2 and bool(pattern(_ACCOUNT).search(name.lower()))
 
 
 def distinct(names: Iterable[str]) -> tuple[str, ...]:
@@ -114,13 +113,15 @@ def _names_only(text: str, is_stated: bool) -> str:
         text = re.sub(r" in(?: [A-Z][\w.]+){1,3}(?=,| and )", "", text)
     if employer := _AFTER_CAPITALS.search(text):
         text = text[: employer.end(1)]
-    if (end := _END.search(text)) and not (is_stated and end.start() == 0):
+    if (end := pattern(_END).search(text)) and not (is_stated and end.start() == 0):
         text = text[: end.start()]
         if end[0].isdecimal():
             text = _MONTH_AT_END.sub("", text)
     tokens = text.split()
     for index, word in enumerate(tokens[1:], 1):
-        if word.rstrip(":") in words.ENDINGS and not (is_stated and word in ("for", "für")):
+        if word.rstrip(":") in words("after_names") and not (
+            is_stated and word in words("institution_links")
+        ):
             return " ".join(tokens[:index])
     return text.strip()
 
@@ -134,33 +135,41 @@ def _are_chinese_names(tokens: list[str]) -> bool:
 def _before_job(part: str) -> str | None:
     """Return what stands before a job's title; `None` if there is no such title."""
     lower = part.lower()
-    if job := next((word for word in _WORD.findall(lower) if word in words.JOBS), None):
+    if job := next(
+        (
+            word
+            for word in _WORD.findall(lower)
+            if word in words("jobs") or word in words("reporters")
+        ),
+        None,
+    ):
         return part[: lower.find(job)].removesuffix("Staff ").strip()
     return "" if lower.startswith("head of") else None
 
 
 def _is_affiliation(part: str, first_name: str, text: str) -> bool:
     """After a full name and a comma, one word or an acronym is a place, degree or employer."""
-    if part.lower().replace(".", "") in words.DEGREES:
+    if part.lower().replace(".", "") in words("degrees"):
         return True
     if " " not in first_name or not any(mark + part in text for mark in (", ", "/", "/ ")):
         return False
     first, *others = part.split()
     is_acronym = first.isalpha() and len(first) > 2 and part.isupper() and not first_name.isupper()
-    return not others or first == "The" or others[-1] in words.EMPLOYERS or is_acronym
+    return not others or first == "The" or others[-1] in words("employers") or is_acronym
 
 
 def _is_name(text: str, is_stated: bool) -> bool:
     tokens, lower = text.split(), _WORD.findall(text.lower())
     if not (lower and 1 < len(text) < 60 and len(tokens) <= 6) or _NOT_IN_A_NAME.search(text):
         return False
-    if lower[0] in words.NOT_NAMES or words.NOT_NAMES.intersection(lower) - words.SURNAMES:
+    labels = words("not_names").intersection(lower)
+    if lower[0] in labels or labels - words("also_surnames"):
         return is_stated and len(tokens) > 1
     if is_stated or len(tokens) == 1:
         return True
     return not any(
         word[0].islower()
-        and word not in words.PARTICLES
-        and not word.startswith(("d'", "d’", "al-", "el-"))
+        and word not in words("name_particles")
+        and not pattern("{name_prefixes}").match(word)
         for word in tokens
     )

@@ -15,11 +15,11 @@ import numpy as np
 from harvester.formats.blocks import Body
 from harvester.page.page import Page
 from harvester.page.tree import Role
+from harvester.page.tree.masks import (
+    ELSEWHERE,
+)
 
-_AROUND = (
-    Role.NAV | Role.FOOTER | Role.SIDEBAR | Role.COMMENT | Role.CONSENT | Role.POPUP | Role.RELATED
-    | Role.ASIDE
-)  # fmt: skip
+_AROUND = ELSEWHERE & ~Role.PROMO  # an index may call its own teasers promos
 _LISTING_PATH = re.compile(
     r"/(?:collections?|categor\w+|tags?|topics?|sections?|c|shop|search|page|browse|authors?)(?:/|$)"
 )

@@ -11,13 +11,9 @@ from harvester.page.metadata.site import SEPARATOR, SiteNames
 from harvester.page.metadata.values import plain
 from harvester.page.page import Page
 from harvester.page.tree import DensityTree, Role
+from harvester.page.tree.masks import ELSEWHERE, STORY_FRAME
 from harvester.page.tree.tags import BOLD, CODES
 
-_ELSEWHERE = (
-    Role.NAV | Role.SIDEBAR | Role.FOOTER | Role.RELATED | Role.POPUP | Role.CONSENT | Role.COMMENT
-    | Role.ASIDE | Role.PROMO
-)  # fmt: skip
-_STORY = Role.ARTICLE | Role.STORY
 _KICKER = re.compile(
     r"kicker|overline|dachzeile|eyebrow|topline|subtitle|label|badge|pretitle|surtitre|antetitulo"
 )
@@ -88,7 +84,7 @@ def _candidates(tree: DensityTree, stated: StatedTitles) -> Iterator[tuple[int, 
 def _line_above_text(tree: DensityTree, stated: StatedTitles) -> str | None:
     """Return the headline of a page whose stated titles, if any, are only the site's."""
     is_prose = (tree.block_ink > 80) & (tree.link_share < 0.3)
-    is_prose &= tree.roles & (_ELSEWHERE | Role.HIDDEN | Role.HEADING) == 0
+    is_prose &= tree.roles & (ELSEWHERE | Role.HIDDEN | Role.HEADING) == 0
     prose = is_prose.nonzero()[0][:6].tolist()
     if not prose or stated.is_about(" ".join(tree.texts[block][:1000] for block in prose)):
         return None
@@ -102,7 +98,7 @@ def _line_above_text(tree: DensityTree, stated: StatedTitles) -> str | None:
         is_emphasised = roles & (Role.HEADING | Role.TITLE) or (
             is_bold and not roles & (Role.DATE | Role.BYLINE)
         )
-        if is_emphasised and is_brief and 20 < size(text) < LONGEST and not roles & _ELSEWHERE:
+        if is_emphasised and is_brief and 20 < size(text) < LONGEST and not roles & ELSEWHERE:
             return text
     return None
 
@@ -114,9 +110,12 @@ def _setting(tree: DensityTree, node: int) -> float:
     prose = sum(size - 60 for size in map(len, tree.texts[block + 1 : block + 16]) if size > 60)
     return (
         min(prose / 300, 1.0)
-        + 0.5 * bool(roles & (_STORY | Role.MAIN))
-        - 1.5 * bool(roles & _ELSEWHERE)
-        - 2.5 * bool(roles & Role.NAV and not roles & (_STORY | Role.TITLE))  # a breadcrumb
+        + 0.5 * bool(roles & STORY_FRAME)
+        - 1.5 * bool(roles & ELSEWHERE)
+        - 2.5
+        * bool(
+            roles & Role.NAV and not roles & (Role.ARTICLE | Role.STORY | Role.TITLE)
+        )  # a breadcrumb
         - 1.0 * bool(roles & Role.HIDDEN)
         - (2.5 if _links_home(tree, node) else 0.5) * float(tree.link_share[block])
     )

@@ -4,25 +4,13 @@ from __future__ import annotations
 
 import re
 
+from harvester import lexicon
 from harvester.page.metadata.site import SEPARATOR, SiteNames
 from harvester.page.metadata.values import plain
 from harvester.page.page import Page
 
 LONGEST = 300
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\W_\u0e00-\u0e7f\u3040-\u9fff]+")
-# What newsrooms and regulators call the section, and often every page in it.
-_SECTIONS = frozenset(
-    """home|news|latest news|newsroom|news room|blog|article|articles|press|press release
-    |press releases|news release|news releases|media release|media releases|media centre
-    |media center|announcement|announcements|news details|news detail|untitled|untitled document
-    |startseite|aktuelles|nachrichten|presse|pressemitteilung|pressemitteilungen|medienmitteilung
-    |actualités|communiqué de presse|communiqués de presse|noticias|notícias|nota de prensa
-    |comunicati stampa|comunicato stampa|nieuws|persbericht|nyheter|pressmeddelande|aktualności
-    |komunikaty|haberler
-    |новости|новини|пресс-релиз|пресс-релизы|νέα|δελτίο τύπου|δελτία τύπου|ανακοινώσεις|الأخبار
-    |اخبار|ข่าว|新闻|新聞|新闻中心|新闻发布|公告|ニュース|お知らせ|報道発表|報道発表資料|プレスリリース
-    |뉴스|보도자료|공지사항|기사본문""".replace("\n    ", "").split("|")
-)
 
 
 class StatedTitles:
@@ -127,4 +115,4 @@ def _is_label(text: str) -> bool:
 
 
 def is_section(text: str) -> bool:
-    return text.lower() in _SECTIONS
+    return text.lower() in lexicon.words("sections")

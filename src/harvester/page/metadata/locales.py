@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from harvester.lexicon import by_language
+
 _ISO_639_1 = frozenset(
     """aa ab af ak am an ar as av ay az ba be bg bi bm bn bo br bs ca ce ch co cs cv cy da de dv dz
     ee el en eo es et eu fa ff fi fj fo fr fy ga gd gl gn gu gv ha he hi hr ht hu hy ia id ig ii is
@@ -12,42 +14,17 @@ _ISO_639_1 = frozenset(
     si sk sl sm sn so sq sr ss st su sv sw ta te tg th ti tk tl tn to tr ts tt ty ug uk ur uz ve vi
     wa wo xh yi yo za zh zu""".split()  # noqa: SIM905
 )
-# Country codes, retired codes, three-letter codes and names that stand in for a language.
-_OTHER_SPELLINGS = {
-    "ar": "ara arabic",
-    "cs": "cz ces cze czech",
-    "da": "dk dan danish",
-    "de": "deu ger german deutsch",
-    "el": "gr ell gre greek",
-    "en": "us gb eng english",
-    "es": "spa spanish español",
-    "fa": "fas per persian farsi",
-    "fr": "fra fre french français",
-    "he": "iw heb hebrew",
-    "id": "in ind indonesian",
-    "it": "ita italian italiano",
-    "ja": "jp jpn japanese",
-    "kk": "kz kaz",
-    "ko": "kr kor korean",
-    "nl": "nld dut dutch nederlands",
-    "no": "nb nob nor norwegian",
-    "pl": "pol polish polski",
-    "pt": "por portuguese português",
-    "ru": "rus russian",
-    "sv": "swe swedish svenska",
-    "th": "tha thai",
-    "tl": "fil",
-    "tr": "tur turkish",
-    "uk": "ua ukr ukrainian",
-    "vi": "vn vie vietnamese",
-    "zh": "cn tw zho chi cmn yue chinese",
-}
-_CODES = {word: code for code, words in _OTHER_SPELLINGS.items() for word in words.split()}
 _SUBTAG = re.compile(r"[^\W\d_]+")
 
 
 def read_locale(tag: str) -> tuple[str | None, str | None]:
     """Return the ISO 639-1 code and the region of a tag such as `en_GB`, both in lower case."""
     first, *rest = _SUBTAG.findall(tag[:40].partition(",")[0].lower()) or [""]
-    language = first if first in _ISO_639_1 else _CODES.get(first)
+    language = first if first in _ISO_639_1 else _code_of(first)
     return language, next((subtag for subtag in rest if len(subtag) == 2), None)
+
+
+def _code_of(name: str) -> str | None:
+    """Read a country code, a retired or three-letter code, or the language's name."""
+    languages = by_language("language_names").items()
+    return next((code for code, names in languages if name in names), None)
