@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
-from functools import cache
+
+from harvester.lexicon import pattern
 
 _ZONES_BY_HOURS = {
     -10: "HST", -9: "AKST", -8: "PST AKDT", -7: "MST PDT", -6: "CST MDT", -5: "EST CDT",
@@ -25,23 +26,17 @@ _SEASONAL = {
     "MT": "America/Denver",
     "PT": "America/Los_Angeles",
 }
-_MORNING = ("am", "오전", "上午", "凌晨", "午前", "πμ", "ص", "صباحا", "صباحًا")
-_AFTERNOON = ("pm", "오후", "下午", "晚上", "午後", "μμ", "م", "مساء", "مساءً")
-
-
-@cache
-def _pattern() -> re.Pattern[str]:
-    return re.compile(
-        r"(?:(?P<early>오전|오후|上午|下午|凌晨|晚上|午前|午後) ?"
-        r"|(?P<cue>\b(?:kl\.?|klo|ore|pukul|godz\.) ))?"
-        r"(?<![\d:+])(?P<hour>\d\d?)"
-        r"(?:(?P<mark>[:.h]"
-        r"| ?[時时点시] ?)(?P<minute>\d\d?)(?::(?P<second>\d\d)(?:\.\d{1,9})?)?(?!\d|\.\d))?"
-        r" ?(?P<unit>Uhr|uur|hrs?\b|hs?\b|น\.|[分분])?"
-        r" ?(?P<late>(?i:[ap]\.? ?m\b\.?)|[πμ]\.?μ\b\.?|صباح\S{1,2}|مساء\S?|[صم]\b)?"
-        r",? ?[(\[]?(?P<zone>[A-ZİМСК]{1,4}\b|мск|北京时间)?"
-        r"(?: ?(?P<sign>[+−-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?(?![\d:/.-]\d))?"
-    )
+_TIME = (
+    r"(?:(?:(?P<early_am>{morning_before})|(?P<early_pm>{afternoon_before})) ?"
+    r"|(?P<cue>\b{before_time} ))?"
+    r"(?<![\d:+])(?P<hour>\d\d?)"
+    r"(?:(?P<mark>[:.h]"
+    r"| ?{after_hour} ?)(?P<minute>\d\d?)(?::(?P<second>\d\d)(?:\.\d{1,9})?)?(?!\d|\.\d))?"
+    r" ?(?P<unit>{after_time})?"
+    r" ?(?:(?i:(?P<latin>[ap])\.? ?m\b\.?)|(?P<am>{morning_after})|(?P<pm>{afternoon_after}))?"
+    r",? ?[(\[]?(?P<zone>[A-ZİМСК]{1,4}\b|мск|北京时间)?"
+    r"(?: ?(?P<sign>[+−-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?(?![\d:/.-]\d))?"
+)
 
 
 def find_time(text: str, places: tuple[str | None, ...] = ()) -> tuple[time, int, int] | None:
@@ -49,17 +44,18 @@ def find_time(text: str, places: tuple[str | None, ...] = ()) -> tuple[time, int
 
     `places` are the page's language and region, which settle abbreviations such as CST.
     """
-    for match in _pattern().finditer(text):
-        half = re.sub(r"[. ]", "", match["early"] or match["late"] or "").lower()
-        if match["minute"] is None and half not in ("am", "pm"):
+    for match in pattern(_TIME).finditer(text):
+        if match["minute"] is None and not match["latin"]:
             continue
+        is_pm = match["early_pm"] or match["pm"] or match["latin"] in ("p", "P")
+        half = is_pm or match["early_am"] or match["am"] or match["latin"]
         if match["mark"] == "." and not (
             half or match["cue"] or match["unit"] or match["zone"] in _HOURS
         ):
             continue
         hour, minute, second = (int(match[name] or 0) for name in ("hour", "minute", "second"))
-        if hour <= 12 and half in _MORNING + _AFTERNOON:
-            hour = hour % 12 + 12 * (half in _AFTERNOON)
+        if hour <= 12 and half:
+            hour = hour % 12 + 12 * bool(is_pm)
         if hour < 24 and minute < 60 and second < 60:
             return time(hour, minute, second, tzinfo=_zone(match, places)), *match.span()
     return None

@@ -11,6 +11,7 @@ from harvester.dates.clock import combine, find_time
 from harvester.dates.dateparser_adapter import patterns_for_ago, words_for
 from harvester.dates.spellings import Mention
 from harvester.dates.vocabulary import likely_languages, month_number
+from harvester.lexicon import by_language
 
 _UNITS = ("second", "minute", "hour", "day")  # "2 weeks ago" names no day
 _NOT_IN_A_WORD = r"(?<![^\W\d\u3040-\ud7a3])", r"(?![^\W\d\u3040-\ud7a3])"
@@ -62,12 +63,14 @@ def _phrases(language: str) -> list[tuple[re.Pattern[str], str, int | None]]:
     ago = _any_of(words_for("ago", language))
     sources: list[tuple[str, str, int | None]] = []
     for unit in _UNITS:
-        amount = rf"(?<![\d.,])(\d{{1,3}}) ?{_any_of(words_for(unit, language))}\.?"
+        names = _any_of(words_for(unit, language))
+        amount = rf"(?<![\d.,])(\d{{1,3}}) ?{names}\.?"
         spelt = patterns_for_ago(unit, language)
         forms = [re.sub(r"\(\\d.*?\)", r"(\\d{1,3})", form) for form in spelt]
         sources.append(("|".join([f"{amount} ?{ago}", f"{ago} ?{amount}", *forms]), unit, None))
-    if language == "en":
-        sources += [(f"(?:an?|one) {unit} ago", unit, 1) for unit in _UNITS]
+        if one := by_language("one").get(language):
+            amount = f"{_any_of(one)} {names}"
+            sources.append((f"{amount} {ago}|{ago} {amount}", unit, 1))
     for days in (2, 1, 0):  # "the day before yesterday" holds "yesterday"
         sources.append((_any_of(words_for(f"{days} day ago", language)), "day", days))
     start, stop = _NOT_IN_A_WORD

@@ -9,6 +9,7 @@ from datetime import date, time
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from harvester import lexicon
 from harvester.dates.calendars import (
     TAIWANESE_OFFSET,
     full_year,
@@ -20,10 +21,6 @@ from harvester.dates.clock import combine, find_time
 from harvester.dates.vocabulary import month_number, persian_month_number, weekday_numbers
 
 LONGEST = 300
-_FILLERS = frozenset(
-    ("st", "nd", "rd", "th", "er", "de", "del", "of", "d", "º", "o", "°", "го", "ης", "η", "e",
-     "พ.ศ", "ค.ศ", "года", "سنة", "عام")
-)  # fmt: skip
 _MONTH_FIRST_REGIONS = ("us", "ph")
 _WORLDWIDE_DOMAINS = ("io", "co", "ai", "tv", "me", "fm", "ly", "cc", "ca", "gg", "so", "to")
 _UNIX_DATE = re.compile(r"([a-z] \d\d?) (\d\d:\d\d:\d\d(?: [A-Z]{3,4}| [+-]\d{4})?) (\d{4})")
@@ -130,10 +127,11 @@ class DateReader:
         if not match["y5"]:
             return None
         year, day = int(match["y5"]), int(match["d5"])
+        fillers = lexicon.words("date_fillers")
         # Arabic papers give two names, as in "كانون الثاني/يناير" or "آذار (مارس)".
         for spelling in re.split("[/(]", match["m5"])[:2]:
             words = (word.strip(".)") for word in re.split("[ ,،'’-]", spelling))
-            name = " ".join(word for word in words if word and word.lower() not in _FILLERS)
+            name = " ".join(word for word in words if word and word.lower() not in fillers)
             if found := self._named(year, name, day):
                 return found
         return None

@@ -6,21 +6,11 @@ import unicodedata
 from functools import cache
 
 from harvester.dates.dateparser_adapter import words_for
+from harvester.lexicon import by_language
 
 _MONTHS = "january february march april may june july august september october november december"
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _PERSIAN_MONTHS = "فروردین اردیبهشت خرداد تیر مرداد شهریور مهر آبان آذر دی بهمن اسفند"
-# Regional names that dateparser's tables lack.
-_MORE_MONTHS = {
-    "de": {"jänner": 1, "jän": 1, "feber": 2, "maerz": 3, "mrz": 3},
-    "es": {"setiembre": 9},
-    "ar": {
-        "كانون الثاني": 1, "شباط": 2, "آذار": 3, "نيسان": 4, "أيار": 5, "حزيران": 6, "تموز": 7,
-        "آب": 8, "أيلول": 9, "تشرين الأول": 10, "تشرين الثاني": 11, "كانون الأول": 12,
-        "جانفي": 1, "فيفري": 2, "أفريل": 4, "ماي": 5, "جوان": 6, "جويلية": 7, "يوليوز": 7,
-        "أوت": 8, "غشت": 8, "شتنبر": 9, "نونبر": 11, "دجنبر": 12,
-    },
-}  # fmt: skip
 # Tried when the declared language is missing or wrong, by the first word of a letter's name.
 _BY_SCRIPT = {
     "LATIN": "en de fr es pt it nl pl sv tr id ro cs hu fi da",
@@ -70,8 +60,8 @@ def weekday_numbers(name: str, declared: str | None) -> set[int]:
 
 @cache
 def _months(language: str) -> dict[str, int]:
-    more = {_fold(name): number for name, number in _MORE_MONTHS.get(language, {}).items()}
-    return _numbered(_MONTHS, language, 1) | more
+    more = (entry.split(" ", 1) for entry in by_language("more_months").get(language, ()))
+    return _numbered(_MONTHS, language, 1) | {_fold(name): int(number) for number, name in more}
 
 
 @cache

@@ -13,6 +13,7 @@ from harvester.dates import DateReader, Mention, day_of, read_stamp, url_mention
 from harvester.extractors.date.labels import label_of, labels_of
 from harvester.extractors.date.readers import since_fetch
 from harvester.extractors.nearby import Nearby
+from harvester.lexicon import pattern
 from harvester.page.metadata.values import plain
 from harvester.page.page import Page
 from harvester.page.tree import Role
@@ -218,7 +219,7 @@ def _dateline(text: str, reader: DateReader) -> Iterator[Candidate]:
             (follows_place and re.match(r"[ .)]{0,3}[-–—:/|(]", after))
             or (follows_place and len(before) < 20 and re.match(r"\)?\.", after))
             or (before == "(" and after.startswith(")"))
-            or (len(before) < 30 and re.match(r" ?[|电電讯訊]", after))
+            or (len(before) < 30 and pattern(" ?(?:[|]|{after_dateline})").match(after))
         ):
             yield Candidate(mention.moment, 1.2, False, Origin.DATELINE, mention.spelling)
 

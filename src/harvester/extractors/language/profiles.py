@@ -52,7 +52,7 @@ def profiles(languages: tuple[str, ...]) -> Profiles:
 
 
 def _read_profile(language: str) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-    profile = json.loads((package_folder("langdetect") / "profiles" / language).read_bytes())
+    profile = json.loads((package_folder("langdetect", "profiles") / language).read_bytes())
     grams = profile["freq"]
     letters = np.array(list(grams), "U3").view(np.uint32).reshape(-1, 3)
     lengths = np.count_nonzero(letters, axis=1)

@@ -14,6 +14,7 @@ from harvester.extractors.body.rules.thresholds import (
     PARAGRAPH,
     PHRASE,
 )
+from harvester.lexicon import pattern
 from harvester.page.tree import Role
 from harvester.page.tree.outline import Flags, Floats
 
@@ -24,15 +25,8 @@ _DIGITS_IN_A_DATE = 0.2  # as a share of its line
 _DAY = re.compile(
     r"\b\d\d?(?:\D{1,16}|[./-]\d\d?[./-])(?:19|20)\d\d\b|(?:19|20)\d\d ?[-./年년] ?\d\d?\D{1,2}\d"
 )
-# A date that the reader must act on, or that is a fact of the case, is part of what a notice says.
-_TERM = re.compile(
-    r"deadline|effective|event|hearing|clos(?:es|ing)|\bdue\b|expir|frist|termin|limite|plazo"
-    r"|срок|截止|마감|期限|date of (?!issue|publi|release)|birth|geburt|naissance|nacimiento"
-    r"|рожден",
-    re.IGNORECASE,
-)
 _CLAUSE = re.compile(r"(?: [a-zà-ÿа-я]+\b,?){4}")
-_BYLINE = re.compile(r"(?:By|Von|Par|Por|oprac\.) [A-Z]\S+ [A-Z]")
+_BYLINE = r"{byline_starts} [A-Z]\S+ [A-Z]"
 
 
 def datelines(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
@@ -49,11 +43,16 @@ def datelines(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     drop = np.zeros(len(kept), np.bool_)
     for block in blocks[layout.close_roles[blocks] & _STRUCTURED == 0].tolist():
         text = texts[block]
-        if layout.wording.introduces[block] or _TERM.search(text) or _is_prose(layout, block):
+        if layout.wording.introduces[block] or _is_term(text) or _is_prose(layout, block):
             continue
-        is_byline = _BYLINE.match(text) and not is_sentence[block]
+        is_byline = pattern(_BYLINE).match(text) and not is_sentence[block]
         drop[block] = is_byline or (_is_date(text) and not is_timeline)
     return drop
+
+
+def _is_term(text: str) -> bool:
+    """A date that the reader must act on, or a fact of the case, is part of what a notice says."""
+    return bool(pattern("(?i){terms}").search(text))
 
 
 def _is_date(text: str) -> bool:
