@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from itertools import islice
 
 from harvester.extractors.protocols import Found
@@ -20,10 +19,11 @@ from harvester.page.tree.text import letters
 _SHORTEST, _ENOUGH, _LONGEST = 25, 120, 500
 _META_TAGS = ("dc.description", "twitter:description", "description", "og:description")
 _CUT_SHORT = ("...", "…", "…]", "...]")
-_STEM = re.compile(
-    r"[\u3040-\u9fff\uac00-\ud7a3]{2}|[\u0e00-\u0e7f]{4}|(?<!\w)[^\W\d]{5}|(?<!\w)[\u0590-\u06ff]{4}"
+_STEM = (
+    r"[\u3040-\u9fff\uac00-\ud7a3]{2}|[\u0e00-\u0e7f]{4}"
+    r"|(?<!\w)[^\W\d]{5}|(?<!\w)[\u0590-\u06ff]{4}"
 )
-_SENTENCE_END = re.compile(
+_SENTENCE_END = (
     r"(?:[。！？।؟]|(?<!\b\w)(?<!\b[A-Z][a-z])(?<!\bMrs)(?<!\b\d\d)[.!?]"
     r"(?=[\"”’»)]? [^a-zа-я]))[\"”’»)」]?"
 )
@@ -97,7 +97,7 @@ def _relevance(text: str, story: str, page: Page) -> float:
     for name in map(str.lower, names):
         if name in lower and name not in story[:100]:
             lower, penalty = lower.replace(name, " "), 0.3
-    if not (stems := set(_STEM.findall(lower))):
+    if not (stems := set(pattern(_STEM).findall(lower))):
         return 0.3 - penalty
     return min(sum(stem in story for stem in stems) / len(stems), 0.8) - penalty
 
@@ -122,7 +122,7 @@ def _has_sentence(text: str) -> bool:
 
 def _first_sentences(paragraph: str) -> str:
     text = " ".join(paragraph[: 2 * _LONGEST].split())
-    for end in _SENTENCE_END.finditer(text, 0, _LONGEST):
+    for end in pattern(_SENTENCE_END).finditer(text, 0, _LONGEST):
         if len(text[: end.end()].encode()) >= _ENOUGH:
             return text[: end.end()]
     if len(text) <= _LONGEST:

@@ -10,7 +10,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-_LIST = r"(?m)^(\w+) *:(.*(?:\n(?:[ \t#].*)?$)*)"
+_NAME = r"\n(\w+) *:"
 _BETWEEN_ENTRIES = r"(?m)^\s*#.*|,(?!\S)|[\n،、，]"
 _BARE_GROUP = r"(?<!\\)\((?!\?)"
 
@@ -24,8 +24,9 @@ def words(name: str) -> frozenset[str]:
 @cache
 def by_language(name: str) -> dict[str, list[str]]:
     """Return a list's entries by the code of each language that has the list."""
+    split = re.compile(_BETWEEN_ENTRIES).split
     return {
-        language: list(filter(None, map(str.strip, re.split(_BETWEEN_ENTRIES, text))))
+        language: list(filter(None, map(str.strip, split(text))))
         for language, text in _lists()[name].items()
     }
 
@@ -69,8 +70,10 @@ def _any_of(entries: frozenset[str]) -> str:
 def _lists() -> dict[str, dict[str, str]]:
     """Return the text of each list in each language."""
     lists: dict[str, dict[str, str]] = {}
-    for path in sorted(Path(__file__).parent.iterdir()):
-        if path.suffix == ".txt" and not path.name.startswith("."):
-            for name, text in re.findall(_LIST, path.read_text("utf-8-sig")):
-                lists.setdefault(name, {})[path.stem] = text
+    for path in sorted(Path(__file__).parent.iterdir(), key=str):
+        language, _, suffix = path.name.partition(".")
+        if suffix == "txt":
+            parts = re.split(_NAME, "\n" + path.read_bytes().decode().removeprefix("\ufeff"))
+            for name, text in zip(parts[1::2], parts[2::2], strict=True):
+                lists.setdefault(name, {})[language] = text
     return lists

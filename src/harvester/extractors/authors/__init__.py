@@ -20,9 +20,10 @@ _META_TAGS = (
     "dc.creator", "dcterms.creator", "dc:creator", "og:article:author", "dable:author", "byl",
     "cxenseparse:author", "authors", "articleauthor", "article:author_name",
 )  # fmt: skip
-_JOINED_TO_ANOTHER = r"\0(?:,| {and}| {and_or_particle}) [^\0]|(?:,|&| {and}| {and_or_particle}) \0"
+_JOINER = "(?:,| {clear_and}| {and_or_particle})"
+_JOINED_TO_ANOTHER = rf"\0{_JOINER} [^\0]|(?:&|{_JOINER}) \0"
 # One name, as in "Office for Fraud and Risk".
-_INSTITUTION = r"^(?:\w+ ){1,3}{institution_links} [\w ]+ {and} [\w ]+$"
+_INSTITUTION = r"^(?:\w+ ){1,3}{institution_links} [\w ]+ {clear_and} [\w ]+$"
 _MOST = 100
 _LEAST_WEIGHT = 0.7
 _SURE_WEIGHT = 1.5

@@ -20,7 +20,7 @@ _LATE_CUE = (
 )
 _MAY_HOLD_A_CUE = "{by_in_line}(?![a-z])|[:：]"
 _BETWEEN_FACTS = re.compile(r" ?[|•·] ?| [-–—/] |(?<=\d), ")
-_BETWEEN_NAMES = ",? {and} |, "
+_BETWEEN_NAMES = ",? {clear_and} |, "
 _FULL_NAME = re.compile(r"(?:Dr\. )?[^\W\d][\w'’-]{1,20} (?:\w\. )?[^\W\d][\w'’-]{1,25}(?<!\d)")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _JOINER = "{and}|{and_or_particle}|[,/、]"

@@ -12,10 +12,10 @@ _LONGEST = 400
 _WORD = re.compile(r"[^\W\d]+")
 _LABEL = re.compile(r"([^\s:：/／=]{1,12}) ?(?:[:：/／=] ?|$)")
 _END = r"[|•·»(\[（@｜]|(?<!\w)\d|(?<=[a-z])\d\d?[./:]\d| {after_names_unspaced}"
-_MONTH_AT_END = re.compile(r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? $")
+_MONTH_AT_END = r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? $"
 # Wires set the name in capitals and their own after it: "ANN LOWE Harbour Press".
 _AFTER_CAPITALS = re.compile(r"(\b[A-Z]{2,} [A-Z]{2,})(?: [A-Z][a-z]+){2,3}$")
-_BETWEEN = r" ?[,;、，،/] ?(?:{and} )?| {and} | {and_or_particle} (?=\S+ \S)"
+_BETWEEN = r" ?[,;、，،/] ?(?:{clear_and} )?| {and} | {and_or_particle} (?=\S+ \S)"
 _NOT_IN_A_NAME = re.compile(r"[:：?!©#<>{}=%$]")
 _ACCOUNT = r"admin|webmaster|import|^{logins}\W?\d*$"
 _KOREAN_REPORTER = r"(?<!\w)([가-힣]{2,4}) ?{reporter_ranks}?{reporter_after_name}(?![가-힣])"
@@ -79,7 +79,7 @@ def split_names(text: str, *, is_stated: bool = False) -> list[str]:
         if names and part in words("name_suffixes"):
             names[-1] += f", {part}"
         elif _before_job(part) is not None:
-            if not pattern(r"(?:;| {and}) \S+ \S+,").search(text):
+            if not pattern(r"(?:;| {clear_and}) \S+ \S+,").search(text):
                 break  # what follows a job is the employer
         elif part[:1].islower() and part.count(" ") > 2 and not is_stated:
             return []  # a sentence after all
@@ -116,7 +116,7 @@ def _names_only(text: str, is_stated: bool) -> str:
     if (end := pattern(_END).search(text)) and not (is_stated and end.start() == 0):
         text = text[: end.start()]
         if end[0].isdecimal():
-            text = _MONTH_AT_END.sub("", text)
+            text = pattern(_MONTH_AT_END).sub("", text)
     tokens = text.split()
     for index, word in enumerate(tokens[1:], 1):
         if word.rstrip(":") in words("after_names") and not (

@@ -52,7 +52,7 @@ def heads_comments(text: str) -> bool:
 
 
 def heads_biography(text: str) -> bool:
-    return bool(pattern("{biography_headings}").fullmatch(text))
+    return bool(pattern("{biography_headings}[:：]?").fullmatch(text))
 
 
 def is_quotation(text: str) -> bool:
