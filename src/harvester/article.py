@@ -192,7 +192,7 @@ def read(document: Document, options: Options | None = None) -> Reading:
     return Reading(page, Article(url=page.url, source=document.source or None, **values))
 
 
-def _from_json(name: str, value: Any) -> object:
+def _from_json(name: str, value: Any) -> Any:
     readers: dict[str, Callable[[Any], object]] = {
         **dict.fromkeys(("published", "modified"), date.fromisoformat),
         **dict.fromkeys(("published_at", "modified_at"), datetime.fromisoformat),

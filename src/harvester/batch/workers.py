@@ -18,14 +18,14 @@ from harvester.batch.failure import Failure
 from harvester.batch.inputs import Address, Item, name_of
 from harvester.errors import InputError, needs_extra
 from harvester.page.document import Document
-from harvester.plumbing.workers import WorkerDiedError, Workers, usable_cores
+from harvester.plumbing.workers import WorkerDiedError, Workers
 
 if TYPE_CHECKING:
     from harvester.batch.downloads import Downloads
     from harvester.batch.job import Job
     from harvester.fetch import AsyncFetcher, Fetcher
 
-__all__ = ["Pipeline", "WorkerDiedError", "Workers", "usable_cores"]
+__all__ = ["Pipeline", "WorkerDiedError"]
 
 T = TypeVar("T")
 

@@ -96,7 +96,8 @@ class Collector:
             self._reader.add_section(link.entry.url, link.entry.depth + 1)
             await self._store.run(sites.save_state, self._site.key, self._reader.state())
         fate, state = await self._store.run(self._record, link, visit)
-        self._monitor.counts[state] += 1
+        if state is not State.PENDING:
+            self._monitor.counts[state] += 1
         if isinstance(fate, Deliver):
             self._services.on_stored(fate.id, fate.draft.article)
 

@@ -44,23 +44,23 @@ class Recipe:
 def extract(entry: Entry, response: Response | None, recipe: Recipe) -> Visit:
     """Draft each article that a link could give. Which one counts is not decided here."""
     visit, image = Visit(), entry.image
-    # Then the page, if it is fetched at all, gives only its image.
+    # If the feed's text is the body, a page gives only its image.
     feed_is_body = entry.from_feed and not (recipe.wants_content and entry.has_page)
     if response:
-        parsed, page = _read_page(response, recipe)
-        visit.page_kind = page.page_kind
-        if page.page_kind.is_obstacle:
+        page, found = _read_page(response, recipe)
+        visit.page_kind = found.page_kind
+        if found.page_kind.is_obstacle:
             return visit
         if entry.depth < recipe.rules.depth:
-            visit.links = read_index(parsed, recipe.rules, entry.depth + 1).entries
-        page_key = url_key(page.url or "")
+            visit.links = read_index(page, recipe.rules, entry.depth + 1).entries
+        page_key = url_key(found.url or "")
         visit.was_redirected = page_key != url_key(entry.url or "")
-        visit.is_off_topic = entry.from_feed and _is_off_topic(page, entry.title)
-        if page.is_article and not feed_is_body:
-            article = filled(page, entry, feed_is_body=False)
+        visit.is_off_topic = entry.from_feed and _is_off_topic(found, entry.title)
+        if found.is_article and not feed_is_body:
+            article = filled(found, entry, feed_is_body=False)
             visit.from_page = _draft(article, page_key, response, recipe)
-        elif page.is_article and not visit.was_diverted:
-            image = image or page.image
+        elif found.is_article and not visit.was_diverted:
+            image = image or found.image
     if entry.from_feed and (not visit.from_page or visit.is_off_topic):
         article = filled(Article(url=entry.url, image=image), entry, feed_is_body=feed_is_body)
         is_viewer = visit.from_page and not visit.was_redirected  # its HTML is another article's
