@@ -22,6 +22,9 @@ def test_fixture(path):
     assert [snippet for snippet in expect.pop("with", ()) if snippet not in text] == []
     assert [snippet for snippet in expect.pop("without", ()) if snippet in text] == []
     assert [snippet for snippet in expect.pop("once", ()) if text.count(snippet) != 1] == []
+    markdown = article.markdown
+    assert [snippet for snippet in expect.pop("markdown_with", ()) if snippet not in markdown] == []
+    assert [snippet for snippet in expect.pop("markdown_without", ()) if snippet in markdown] == []
     for name, value in expect.items():
         if name == "date":
             assert article.published == (value and date.fromisoformat(value))
