@@ -23,6 +23,7 @@ from harvester.crawler.sources.listing import (
     Rules,
     latest_time,
 )
+from harvester.crawler.sources.url_cues import is_document
 from harvester.crawler.store.keys import digest, url_key
 from harvester.dates import read_date
 from harvester.plumbing.urls import clean
@@ -153,6 +154,8 @@ def _entry(item: dict[str, Any], feed_url: str, rules: Rules) -> Entry:
     return Entry(
         key=url_key(url) if url else digest(url_key(feed_url), name),
         url=url,
+        guid=item["guid"].strip() or None,
+        is_file=url is not None and is_document(url),
         title=" ".join(item["title"].split()) or None,
         published=published.isoformat() if published else None,
         summary=item["summary"],

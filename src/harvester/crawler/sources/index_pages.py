@@ -14,6 +14,7 @@ from lxml import etree
 from harvester.crawler.sources.listing import Child, Entry, Kind, Listing, Rules, latest_time
 from harvester.crawler.sources.url_cues import (
     is_asset,
+    is_document,
     is_furniture,
     looks_like_story,
     same_site,
@@ -54,7 +55,9 @@ def read_index(page: Page, rules: Rules, depth: int) -> Listing:
         if rules.allows(url) and is_wanted and (is_headline or not in_menu or rules.include):
             if key not in entries:
                 entries[key] = Entry(key=key, url=url, depth=depth, doubtful=not chosen)
+                entries[key].from_index, entries[key].is_file = True, is_document(url)
                 entries[key].latest = latest_time(day_in_url(url))
+            entries[key].title = max(entries[key].title or "", label, key=len) or None
             entries[key].doubtful &= in_menu or not is_headline
         elif is_local or chosen:
             others[key] = url
@@ -87,7 +90,9 @@ def _chosen_links(page: Page, expression: str) -> Iterator[tuple[str, str, bool]
     elements = selector.elements(page.root)
     for element in elements:
         links = list(element.iter("a", "area")) or list(element.iterancestors("a"))
-        yield from ((href, "", False) for link in links if (href := link.get("href")))
+        for link in links:
+            if href := link.get("href"):
+                yield href, " ".join("".join(link.itertext()).split()), False
     if not elements:
         yield from ((href, "", False) for href in selector.strings(page.root))
 

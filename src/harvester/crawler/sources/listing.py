@@ -50,7 +50,8 @@ class Entry:
 
     key: str
     url: str | None
-    title: str | None = None
+    guid: str | None = None  # a feed's own id for it, which may be reused or unstable
+    title: str | None = None  # on an index page, the link's text, which may be cut short
     published: str | None = None  # ISO 8601: a day, or a time with or without its offset
     summary: str | None = None  # HTML
     content: str | None = None  # HTML
@@ -58,6 +59,8 @@ class Entry:
     authors: list[str] = field(default_factory=list)
     tags: list[str] = field(default_factory=list)
     from_feed: bool = False
+    from_index: bool = False  # `title` and `published` were read off a page's link and its row
+    is_file: bool = False  # its address or its listing says that it is a document, such as a PDF
     has_page: bool = True  # False if a feed gives it no link, or one shared with other entries
     depth: int = 1
     latest: float | None = None  # Unix time that it is known to be no newer than

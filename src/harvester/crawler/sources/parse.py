@@ -9,8 +9,9 @@ from w3lib.encoding import html_to_unicode
 
 from harvester.crawler.sources.feeds import read_json_feed, read_xml_feed
 from harvester.crawler.sources.index_pages import read_index
-from harvester.crawler.sources.listing import Listing, ListingError, Rules, describe
+from harvester.crawler.sources.listing import Entry, Listing, ListingError, Rules, describe
 from harvester.crawler.sources.sitemaps import read_sitemap
+from harvester.crawler.store.keys import digest
 from harvester.extractors.kinds import PageKind
 from harvester.fetch import Response
 from harvester.page.page import Page
@@ -34,9 +35,13 @@ def parse_changes(
     """
     listing = parse_listing(response, rules, depth)
     before = {seen[start : start + _MARK] for start in range(0, len(seen), _MARK)}
-    marked = [(bytes.fromhex(entry.key)[:_MARK], entry) for entry in listing.entries]
+    marked = [(_mark(entry), entry) for entry in listing.entries]
     listing.entries = [entry for mark, entry in marked if mark not in before]
     return listing, b"".join(mark for mark, _ in marked)
+
+
+def _mark(entry: Entry) -> bytes:
+    return bytes.fromhex(digest(entry.key, entry.guid) if entry.guid else entry.key)[:_MARK]
 
 
 def parse_listing(response: Response, rules: Rules, depth: int) -> Listing:

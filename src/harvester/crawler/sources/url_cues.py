@@ -10,6 +10,7 @@ _ASSET = re.compile(
     r"|woff2?|exe|dmg|apk|ics)$",
     re.IGNORECASE,
 )
+_DOCUMENT = re.compile(r"\.(pdf|hwpx?|docx?|xlsx?|pptx?|od[tsp]|rtf|csv)($|[?&;])", re.IGNORECASE)
 _FURNITURE = re.compile(
     r"/(tags?|categor(y|ies)|topics?|authors?)(/[^/]*)?/?$|/page/\d+/?$"
     r"|/(search|log-?in|log-?out|sign-?in|sign-?up|register|subscribe|feed|rss)/?$"
@@ -22,6 +23,10 @@ _ID_IN_QUERY = re.compile(r"(^|&)(?!paged?=)[^=&]*=[^&]*\d")
 
 def is_asset(url: str) -> bool:
     return _ASSET.search(urlsplit(url).path) is not None
+
+
+def is_document(url: str) -> bool:
+    return _DOCUMENT.search(url, url.find("/", len("https://"))) is not None
 
 
 def is_furniture(url: str) -> bool:
