@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 from ada_url import URL
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationInfo
 
 from harvester.crawler.config.schedule import Cron
 from harvester.crawler.config.yaml_file import UnknownKeyError
 from harvester.errors import HarvesterError, SelectorError
+from harvester.fetch.headers import checked_headers
+from harvester.fetch.settings import choose_proxies
 from harvester.page.selectors import SELECTABLE, Selector, compile_selectors
 from harvester.plumbing.zones import resolve_timezone
 
@@ -99,6 +101,29 @@ def _check_pattern(pattern: str) -> None:
         ) from None
 
 
+def _check_template(template: str) -> None:
+    places = re.findall(r"\{([^{}]*)\}", template)
+    if not places or not all(re.fullmatch(r"[1-9]\d?", place) for place in places):
+        raise ValueError(
+            "write the link with {1}, {2} and so on for the script call's arguments, "
+            'as in "/view.do?id={1}"'
+        )
+
+
+def _check_headers(headers: dict[str, str]) -> None:
+    for name in checked_headers(headers).keys() & {"host", "content-length", "transfer-encoding"}:
+        raise ValueError(f"the header {name} cannot be set: it comes from each request")
+
+
+def _proxy(value: object) -> object:
+    """Read `false` as the empty text, which stands for no proxy at all."""
+    return "" if str(value).lower() in ("false", "no", "off", "none") else value
+
+
+def _check_proxy(proxy: SecretStr) -> None:
+    choose_proxies(proxy.get_secret_value())
+
+
 Seconds = Annotated[float, BeforeValidator(seconds)]
 Period = Annotated[Seconds, Field(gt=0)]
 WebUrl = Annotated[str, AfterValidator(_web_url)]
@@ -107,6 +132,9 @@ CronText = Annotated[str, checked_by(Cron)]
 SelectorText = Annotated[str, checked_by(Selector)]
 Selectors = Annotated[dict[str, SelectorText], checked_by(_check_fields)]
 ZoneName = Annotated[str, checked_by(resolve_timezone)]
+LinkTemplate = Annotated[str, checked_by(_check_template)]
+Headers = Annotated[dict[str, str], checked_by(_check_headers)]
+Proxy = Annotated[SecretStr, BeforeValidator(_proxy), checked_by(_check_proxy)]
 Patterns = Annotated[
     tuple[Annotated[str, checked_by(_check_pattern)], ...], BeforeValidator(listed)
 ]

@@ -26,8 +26,11 @@ from harvester.crawler.config.plugins import load_extractors
 from harvester.crawler.config.setting_types import (
     CronText,
     FilePath,
+    Headers,
+    LinkTemplate,
     Patterns,
     Period,
+    Proxy,
     Seconds,
     Selectors,
     SelectorText,
@@ -79,12 +82,15 @@ class Site(Settings):
     every: Period = 60.0
     cron: CronText | None = None
     links: SelectorText | None = None
+    link_template: LinkTemplate | None = None
     include: Patterns = ()
     exclude: Patterns = ()
     depth: int = Field(1, ge=1, le=5)
     selectors: Selectors = Field(default_factory=dict)
     extractors: str | None = None
     render: bool = False
+    headers: Headers = Field(default_factory=dict, repr=False)
+    proxy: Proxy | None = None
     timezone: ZoneName | None = None
     max_age: Period | None = None
     max_image_age: Seconds | None = None
@@ -205,7 +211,7 @@ class Config(Settings):
     delay: Seconds = 1.0
     timeout: Period = 30.0
     user_agent: str | None = None
-    proxy: SecretStr | None = None
+    proxy: Proxy | None = None
     workers: int | None = Field(None, ge=1)
     metrics: MetricsSettings | None = None
     watchlist: FilePath | None = None

@@ -6,7 +6,7 @@ import asyncio
 import itertools
 import time
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields, replace
 from datetime import UTC, datetime
@@ -14,8 +14,10 @@ from datetime import UTC, datetime
 import sqlalchemy as sa
 
 from harvester.crawler.config.settings import Site
+from harvester.crawler.monitor.alarms import Alarms, Flag, selector_subject
 from harvester.crawler.monitor.log import cause, log
 from harvester.crawler.store.database import StoreError
+from harvester.crawler.store.links import Link
 from harvester.crawler.store.tables import sites
 from harvester.crawler.store.threaded import Store
 
@@ -55,6 +57,8 @@ class SiteMonitor:
     site: Site
     health: Health
     counts: Counter[str] = field(default_factory=Counter)  # since the start
+    alarms: Alarms = field(default_factory=Alarms)
+    _advice: set[str] = field(default_factory=set)
     _paused_until: float = 0.0  # on the monotonic clock
 
     def round_succeeded(self) -> None:
@@ -79,6 +83,43 @@ class SiteMonitor:
         self.note(problem)
         self._obey(retry_after)
 
+    def links_selected(self, matched: bool) -> None:
+        """Say whether `links` found any link in the site's page."""
+        self._selector_tried("links", matched, "matches no link", at_once=True)
+
+    def selectors_tried(self, matched: Mapping[str, bool]) -> None:
+        """Say which fields' selectors matched in an article's page."""
+        for name, has_matched in matched.items():
+            self._selector_tried(name, has_matched, "has stopped matching", at_once=False)
+
+    def listings_read(self, flaws: Mapping[str, str | None], known: Collection[str]) -> None:
+        """Say what was left unread of each listing just parsed. The other `known` are as before."""
+        self._clear(Flag.PARTIAL, lambda url: url not in known or not flaws.get(url, True))
+        for url, flaw in flaws.items():
+            if flaw:
+                self._observe(Flag.PARTIAL, url, flaw)
+
+    def overlap_checked(self, gap: str | None) -> None:
+        """Say what a round with new entries may have missed since the last, if anything."""
+        self._observe(Flag.GAP, "", gap)
+
+    def link_tried(self, link: Link, refusal: str | None) -> None:
+        """Say why a link gave no article, or None if it gave one."""
+        # Any page has some links that are no news. They tell nothing while others give articles.
+        is_chaff = link.entry.doubtful or link.first_round
+        if refusal is None:
+            self.counts["articles"] += 1
+            self._observe(Flag.REJECTED, "", None)
+        elif not link.attempts and not (is_chaff and self._is_fruitful(link)):
+            problem = f"its latest links all gave no article, such as {link.entry.url}: {refusal}"
+            self._observe(Flag.REJECTED, "", problem, at_once=False)
+
+    def advise(self, advice: str) -> None:
+        """Note something, once a run."""
+        if advice not in self._advice:
+            self._advice.add(advice)
+            self.note(advice)
+
     def note(self, problem: str) -> None:
         """Show a problem in `status`, and log it unless it is the same as the last."""
         problem = "".join(filter(str.isprintable, " ".join(problem.split())))[:1000]
@@ -90,6 +131,28 @@ class SiteMonitor:
     def pause(self) -> float:
         """Return the seconds that the site has asked us to stay away."""
         return max(0.0, self._paused_until - time.monotonic())
+
+    def _is_fruitful(self, link: Link) -> bool:
+        return bool(self.counts["articles"]) or not link.first_round
+
+    def _selector_tried(self, name: str, matched: bool, fault: str, *, at_once: bool) -> None:
+        subject = selector_subject(self.site, name)
+        problem = None if matched else f"{subject} {fault}"
+        self._observe(Flag.SELECTOR, subject, problem, at_once=at_once)
+
+    def _observe(
+        self, flag: Flag, subject: str, problem: str | None, *, at_once: bool = True
+    ) -> None:
+        if problem is None:
+            self._clear(flag, subject.__eq__)
+            return
+        before = len(self.alarms.raised)
+        self.alarms = self.alarms.sighted(flag, subject, problem, at_once=at_once)
+        if len(self.alarms.raised) > before:
+            self.note(problem)
+
+    def _clear(self, flag: Flag, has_ended: Callable[[str], bool]) -> None:
+        self.alarms = self.alarms.without(flag, has_ended)
 
     def _obey(self, retry_after: float | None) -> None:
         if retry_after:
