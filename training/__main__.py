@@ -18,6 +18,8 @@ from harvester.formats.text import to_text
 from training.examples import Example, examples_of
 from training.fit import fit
 
+POOR = 0.9  # a body that scores less has a fault that a reader would notice
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
@@ -71,8 +73,11 @@ def _report(results: list[tuple[corpus.LabelledPage, dict]]) -> None:
     by_page = [
         (measures.body_f1(result["text"], page.labels), page.name)
         for page, result in results
-        if "text" in page.labels
+        if "text" in page.labels and page.labels.get("kind", "article") == "article"
     ]
+    if by_page:
+        poor = sum(score < POOR for score, _ in by_page)
+        print(f"articles under {POOR}: {poor} of {len(by_page)}, {poor / len(by_page):.1%}")
     print("worst:", ", ".join(f"{name} {score:.2f}" for score, name in sorted(by_page)[:20]))
 
 

@@ -43,6 +43,7 @@ def _trees(features: np.ndarray, labels: np.ndarray, weights: np.ndarray, seed: 
         leaf_estimation_iterations=1,
         boost_from_average=False,
         random_seed=seed,
+        thread_count=1,
         verbose=0,
         allow_writing_files=False,
     ).fit(features, labels, sample_weight=weights)
