@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from harvester.article import Article, Options, read
 from harvester.errors import InputError
-from harvester.page.document import Document, read_file
+from harvester.page.document import Document, UrlLike, read_file, url_text
 from harvester.plumbing.urls import is_url, redact
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ Source: TypeAlias = "str | bytes | os.PathLike[str] | _Element | _ElementTree"
 def extract(
     source: Source,
     *,
-    url: str | None = None,
+    url: UrlLike | None = None,
     content_type: str | None = None,
     fetched_at: datetime | None = None,
     timezone: str | tzinfo | None = None,
@@ -40,7 +40,7 @@ def extract(
     It is never opened as a file.
 
     Args:
-        url: The address of markup that you already have; it resolves links and may show the date.
+        url: The address of markup that you already have, as text or a URL object.
         content_type: The HTTP header that came with bytes.
         fetched_at: When the page was downloaded; it anchors dates such as "2 hours ago".
         timezone: The zone of a page that names none.
@@ -57,7 +57,7 @@ def extract(
 async def aextract(
     source: Source,
     *,
-    url: str | None = None,
+    url: UrlLike | None = None,
     content_type: str | None = None,
     fetched_at: datetime | None = None,
     timezone: str | tzinfo | None = None,
@@ -81,7 +81,11 @@ async def aextract(
 
 
 def load(
-    source: Source, *, url: str | None = None, fetcher: Fetcher | None = None, render: bool = False
+    source: Source,
+    *,
+    url: UrlLike | None = None,
+    fetcher: Fetcher | None = None,
+    render: bool = False,
 ) -> Document:
     """Download, open or wrap a source, as `extract` does."""
     if address := _address(source, url):
@@ -97,10 +101,10 @@ def load(
             f"{redact(source.strip()[:2000])[:80]!r} is neither a URL nor HTML: pass one whole URL "
             "that starts with https:// or http://, a pathlib.Path for a file, or the page's markup"
         )
-    return Document(source, url=url)
+    return Document(source, url=url_text(url))
 
 
-def _address(source: Source, url: str | None) -> str | None:
+def _address(source: Source, url: UrlLike | None) -> str | None:
     return source.strip() if url is None and isinstance(source, str) and is_url(source) else None
 
 

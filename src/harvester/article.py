@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from datetime import date, datetime, tzinfo
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from harvester.errors import InputError, NotHTMLError
 from harvester.extractors import Extractors
@@ -15,7 +15,7 @@ from harvester.extractors.kinds import PageKind
 from harvester.extractors.reading import ADDRESS, KIND, NAMES, TEXT, Shape, read_fields
 from harvester.formats.blocks import Body
 from harvester.formats.text import to_text
-from harvester.page.document import Document
+from harvester.page.document import Document, UrlLike
 from harvester.page.page import Page
 from harvester.page.parsing import Markup
 from harvester.page.selectors import compile_selectors
@@ -90,12 +90,20 @@ class Article:
     declared_language: str | None = _unrecorded(None)
     source: str | None = _unrecorded(None, compare=False)
 
+    def __new__(cls, *source: object, **values: object) -> Self:
+        if source:  # the habit of those who come from newspaper3k
+            raise TypeError(
+                "an Article is a result, and downloads nothing: "
+                "call harvester.extract(url), or harvester.extract(html, url=url)"
+            )
+        return super().__new__(cls)
+
     @classmethod
     def from_html(
         cls,
         html: Markup | Document,
         *,
-        url: str | None = None,
+        url: UrlLike | None = None,
         content_type: str | None = None,
         fetched_at: datetime | None = None,
         timezone: str | tzinfo | None = None,
@@ -181,7 +189,7 @@ def read(document: Document, options: Options | None = None) -> Reading:
         page = Page(
             document.markup(),
             url=document.url,
-            content_type=document.content_type,
+            content_type=document.content_type or document.implied_type,
             fetched_at=document.fetched_at,
             timezone=options.timezone,
             selectors=options.selectors,

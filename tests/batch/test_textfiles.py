@@ -21,6 +21,9 @@ def test_unicode_is_never_misread(names, encoding):
         ("cp949", "삼성전자\n현대자동차\n"),
         ("cp949", "name,ticker\n카카오,035720\n"),
         ("cp1253", "Εθνική Τράπεζα\nΜυτιληναίος\nΤράπεζα Πειραιώς\n"),
+        ("cp1250", "name\nKomerční banka\nČeská spořitelna\nŠkoda Auto\n"),
+        ("cp1250", "Żabka Polska\nJastrzębska Spółka Węglowa\n"),
+        ("cp1254", "Türkiye İş Bankası\nKoç Holding\nŞişecam\n"),
         ("cp932", "トヨタ自動車\n三菱商事\n"),
         ("cp1251", "Газпром\nСбербанк России\n"),
     ],
@@ -32,11 +35,3 @@ def test_windows_code_pages(encoding, text):
 def test_a_binary_file_is_refused():
     with pytest.raises(InputError, match="not a text file"):
         decode_text(bytes(range(256)) * 3, "list")
-
-
-def test_a_guess_is_never_silent(caplog):
-    decode_text("name\nKomerční banka\n".encode(), "list")
-    assert not caplog.text
-    text = decode_text("name\nKomerční banka\n".encode("cp1250"), "list")
-    assert "list is not UTF-8" in caplog.text
-    assert text.splitlines()[1] in caplog.text

@@ -6,6 +6,7 @@ import pickle
 import subprocess
 import sys
 from datetime import UTC, date, datetime
+from urllib.parse import urlparse, urlsplit
 
 import lxml.html
 import pytest
@@ -137,3 +138,17 @@ def test_extracting_markup_imports_nothing_heavy():
         "print(sorted({'httpx', 'asyncio', 'dateparser', 'langdetect'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize("kind", [urlsplit, urlparse, "httpx.URL"])
+def test_url_may_be_a_url_object(kind):
+    url = (pytest.importorskip("httpx").URL if kind == "httpx.URL" else kind)(URL)
+    assert harvester.extract(page(), url=url).url == URL
+    assert harvester.Article.from_html(page(), url=url).url == URL
+    assert harvester.Document(page(), url=url).url == URL
+    assert harvester.Page(page(), url=url).url == URL
+
+
+def test_an_article_given_a_url_points_to_extract():
+    with pytest.raises(TypeError, match=r"call harvester\.extract\(url\)"):
+        harvester.Article(URL, language="en")

@@ -45,6 +45,7 @@ class ArchivedPage(Document):
     content: bytes
     chunked: bool
     encoding: str
+    implied_type = "text/html"
 
     def markup(self) -> bytes:
         # Some crawlers store the decoded reply under its original headers.

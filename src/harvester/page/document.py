@@ -9,7 +9,7 @@ from datetime import datetime
 from io import BufferedReader
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Protocol, Self, TypeAlias
 
 from harvester.errors import InputError, LimitError, NotHTMLError, NotHTMLResponseError
 from harvester.page.parsing import MAX_BYTES, Markup
@@ -20,6 +20,14 @@ _OPENS_AS_HTML = re.compile(
     rb"<(?:html|head|meta|title|link|script|style|body|main|article|div|h1|p)[\s>]",
     re.IGNORECASE,
 )
+
+
+class _UrlObject(Protocol):
+    @property
+    def scheme(self) -> str: ...
+
+
+UrlLike: TypeAlias = str | _UrlObject
 
 
 @dataclass(frozen=True)
@@ -35,6 +43,11 @@ class Document:
     content_type: str | None = None
     fetched_at: datetime | None = None
     source: str = ""
+    # What a missing `content_type` stands for. With none at all, bytes are read as a saved file.
+    implied_type: ClassVar[str | None] = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "url", url_text(self.url))
 
     def markup(self) -> Markup:
         """The content, ready to parse."""
@@ -53,6 +66,8 @@ class Document:
 class Reply(Document):
     """What a server sent. Unlike a caller, it does not vouch that this is a page."""
 
+    implied_type = "text/html"
+
     def markup(self) -> Markup:
         """Refuse plain text, a style sheet or the like, unless it is a mislabelled web page."""
         if not is_html_type(self.content_type):
@@ -64,6 +79,16 @@ class Reply(Document):
 
     def refusal(self, error: NotHTMLError) -> NotHTMLError:
         return NotHTMLResponseError(self.url or self.source, str(error))
+
+
+def url_text(url: object) -> str | None:
+    """The text of a `url=` argument, which may be any HTTP library's URL object."""
+    if url is None or isinstance(url, str):
+        return url
+    if not hasattr(url, "scheme"):
+        raise InputError(f"url must be a string or a URL object, not {type(url).__name__}")
+    # `urlsplit` gives a tuple, which prints as one.
+    return str(url.geturl() if hasattr(url, "geturl") else url)
 
 
 def is_html_type(content_type: str | None) -> bool:

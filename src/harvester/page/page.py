@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import chain
 
 from harvester.errors import InputError
+from harvester.page.document import UrlLike, url_text
 from harvester.page.metadata import Metadata
 from harvester.page.parsing import Element, Markup, parse
 from harvester.page.selectors import compile_selectors
@@ -24,14 +25,13 @@ class Page:
         self,
         html: Markup,
         *,
-        url: str | None = None,
+        url: UrlLike | None = None,
         content_type: str | None = None,
         fetched_at: datetime | None = None,
         timezone: str | tzinfo | None = None,
         selectors: Mapping[str, str] | None = None,
     ) -> None:
-        if url is not None and not isinstance(url, str):
-            raise InputError(f"url must be a string, not {type(url).__name__}")
+        url = url_text(url)
         if fetched_at is not None and not isinstance(fetched_at, datetime):
             raise InputError(f"fetched_at must be a datetime, not {type(fetched_at).__name__}")
         self.selectors = compile_selectors(selectors)

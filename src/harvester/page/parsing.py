@@ -9,6 +9,7 @@ from lxml import etree
 from w3lib.encoding import html_to_unicode
 
 from harvester.errors import InputError, LimitError, NotHTMLError
+from harvester.plumbing.textfiles import encoding_of
 
 Element: TypeAlias = etree._Element
 Markup: TypeAlias = "str | bytes | Element | etree._ElementTree"
@@ -24,11 +25,13 @@ _OTHER_FORMATS = re.compile(
     rb"|(?P<an_AVIF_image>....ftypavi)|(?P<a_video_or_sound_file>....ftyp|ID3[\2-\4]|OggS\0)"
     rb"|(?P<gzip_data>\x1f\x8b)|(?P<a_ZIP_or_Office_file>PK\3\4|\xd0\xcf\x11\xe0)"
     rb"|(?P<JSON>\s*(?:\[\s*)?\{\s*\"[^\"<]*\"\s*:)|(?P<a_WARC_archive>WARC/1)"
+    rb"|(?P<a_tar_archive>.{257}ustar[\0 ][0 ])"
     rb"|(?:\xef\xbb\xbf)?(?:\s*<[?!][^>]*>)*+\s*<(?:"
     rb"(?P<a_feed>rss|feed|rdf:RDF)\s|(?P<a_sitemap>urlset|sitemapindex)[\s>])",
     re.DOTALL,
 )
 _CONTROL = re.compile("[\0-\x08\x0e-\x1a]")
+_PAGE_TAG = re.compile(r"<(?:!doctype|html|head|meta|title|body|div)[\s>]", re.IGNORECASE)
 _START_TAG = re.compile(rb"<[a-zA-Z][^<>]*")
 _ATTRIBUTE = rb"""\s++[^\s"'<>=/(){};,]++(?:=(?:"[^"]*+"|'[^']*+'|[^\s"'<>]*+))?+"""
 _CROWDED_TAG = re.compile(rb"(<[a-zA-Z][\w:-]*+(?:%b){256}+)(?:%b)++" % (_ATTRIBUTE, _ATTRIBUTE))
@@ -62,11 +65,25 @@ def _as_utf8(markup: str | bytes, content_type: str | None, url: str | None) -> 
         text, data = markup, _encode(markup)
         _check_size(len(data))
     else:
-        encoding, text = html_to_unicode(content_type, markup, url=url)
+        encoding, text = _decode(markup, content_type, url)
         data = markup if encoding == "utf-8" and "\ufffd" not in text else _encode(text)
-    if len(_CONTROL.findall(text, 0, 256)) > min(len(text), 256) // 20 + 2:
-        raise NotHTMLError("this is binary data, not an HTML page")
+    is_garbled = len(_CONTROL.findall(text, 0, 256)) > min(len(text), 256) // 20 + 2
+    if is_garbled and not _PAGE_TAG.search(text, 0, 1024):
+        raise _binary()
     return data
+
+
+def _decode(markup: bytes, content_type: str | None, url: str | None) -> tuple[str, str]:
+    """Read a reply as a browser would. A saved page's own charset tag may be out of date."""
+    if content_type:
+        return html_to_unicode(content_type, markup, url=url)
+    if (encoding := encoding_of(markup)) is None:
+        raise _binary()
+    return encoding, markup.decode(encoding, "replace")
+
+
+def _binary() -> NotHTMLError:
+    return NotHTMLError("this is binary data, not an HTML page")
 
 
 def _encode(text: str) -> bytes:
@@ -87,6 +104,10 @@ def _parse_utf8(data: bytes) -> Element:
         data = _CROWDED_TAG.sub(rb"\1", data)
     if large:
         _check_counts(data)
+    if etree.LIBXML_VERSION < (2, 14):
+        from harvester.page.older_parser import respelt
+
+        data = respelt(data)
     # A parser is not safe to share between threads, and is cheap to make.
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False

@@ -157,7 +157,8 @@ class Metadata:
         elements, meta = self._tree.elements, self.meta
         for node in self._nodes("meta"):
             attributes = dict(elements[node].items())
-            if not (content := attributes.pop("content", "").strip()):
+            # Some templates, and tools that save pages, write `value` for `content`.
+            if not (content := attributes.pop("content", attributes.get("value", "")).strip()):
                 continue
             for attribute, name in attributes.items():
                 if attribute in ("property", "name", "http-equiv"):
