@@ -69,6 +69,32 @@ def test_the_declared_language_stands_where_the_text_cannot_tell(text, declared)
     assert language(text, declared) == declared
 
 
+WITHOUT_A_PROFILE = {
+    "zu": "Amaphoyisa abophe abasolwa ababili ngemuva kokuthi kutholakale imali eningi "
+    "emotweni yabo eThekwini ngoLwesibili ekuseni. Okhulumela amaphoyisa uthe "
+    "abasolwa bazovela enkantolo ngesonto elizayo bebhekene namacala okukhwabanisa.",
+    "xh": "Amapolisa abambe abarhanelwa ababini emva kokuba kufunyenwe imali eninzi "
+    "kwisithuthi sabo eMthatha ngoLwesibini kusasa. Isithethi samapolisa sithe "
+    "abarhanelwa baza kuvela enkundleni kwiveki ezayo bejongene nezityholo "
+    "zobuqhophololo.",
+    "rw": "Polisi yataye muri yombi abantu babiri nyuma yo gusanga amafaranga menshi mu "
+    "modoka yabo ku wa kabiri mu gitondo. Umuvugizi wa polisi yavuze ko abakekwa "
+    "bazagezwa imbere y'urukiko mu cyumweru gitaha.",
+    "sn": "Mapurisa asunga vanhu vaviri mushure mekunge mari yakawanda yawanikwa mumotokari"
+    " yavo neChipiri mangwanani. Mutauriri wemapurisa ati vanofungidzirwa ava "
+    "vachamiswa pamberi pedare svondo rinouya.",
+    "ga": "Ghabh na Gardaí beirt fhear maidin Dé Máirt tar éis dóibh teacht ar shuim mhór "
+    "airgid ina gcarr. Dúirt urlabhraí go dtabharfar os comhair na cúirte iad an "
+    "tseachtain seo chugainn.",
+}
+
+
+@pytest.mark.parametrize("code", WITHOUT_A_PROFILE)
+def test_a_language_without_a_profile_is_not_taken_for_another(code):
+    text = WITHOUT_A_PROFILE[code]
+    assert [language(text, declared) for declared in (code, "en", None)] == [code, None, None]
+
+
 @pytest.mark.parametrize(
     ("tag", "code"),
     [("zh-Hant-TW", "zh"), ("pt_BR", "pt"), ("nb", "no"), ("jp", "ja"), ("{{lang}}", None)],

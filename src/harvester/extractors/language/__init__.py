@@ -9,7 +9,6 @@ from harvester.extractors.language.profiles import profiles
 
 _SAMPLE = 200  # characters, from each of three places
 _SURE_LEAD = 25.0
-_KNOWN_TRIPLES = 0.6
 # By script, as Unicode names it: the languages that it can be told from, then the others.
 _LANGUAGES = {
     "LATIN": (
@@ -51,14 +50,17 @@ def detect_language(text: str, declared: str | None) -> str | None:
     for language, telling in _TELLING_LETTERS.items():
         if sum(map(sample.count, telling)) >= 3 and (language in others or script == "LATIN"):
             return language
-    scores, coverage = profiles(tuple(known)).rank(sample)
+    scores, fits = profiles(tuple(known)).rank(sample)
     best, second = sorted(scores, key=scores.__getitem__, reverse=True)[:2]
     rival = declared if declared in scores and declared != best else second
-    if scores[best] - scores[rival] >= _SURE_LEAD and coverage >= _KNOWN_TRIPLES:
-        return best
+    if scores[best] - scores[rival] >= _SURE_LEAD:
+        if fits:
+            return best
+        if rival == declared:  # a template's "en" on a text in a language that has no profile
+            return None
     if declared in scores or script == "LATIN":
         return declared
-    return best if coverage >= _KNOWN_TRIPLES else None
+    return best if fits else None
 
 
 def _sample(text: str) -> str:

@@ -14,6 +14,10 @@ from harvester.plumbing.package_data import package_folder
 _UNSEEN = 1e-5  # the share given to an n-gram that a profile lacks
 _BITS = 16
 _FOLDED_BELOW = 0x2000
+_FIRST_TRIPLE = 1 << 2 * _BITS
+# A profile fits if it knows this share of a text's triples, and its commonest ones turn up.
+_KNOWN_TRIPLES = 0.6
+_COMMON, _SEEN_OF_EXPECTED = 100, 0.5
 
 
 class Profiles:
@@ -27,9 +31,11 @@ class Profiles:
         cells = rows * len(languages) + columns
         table = np.bincount(cells, np.concatenate(shares), len(self._keys) * len(languages))
         self._table = np.log1p(table.astype(np.float32) / _UNSEEN).reshape(-1, len(languages))
+        first = self._keys.searchsorted(_FIRST_TRIPLE)
+        self._commonest = first + self._table[first:].argpartition(-_COMMON, axis=0)[-_COMMON:]
 
-    def rank(self, text: str) -> tuple[dict[str, float], float]:
-        """Return each language's score, and the share of triples that the best one knows."""
+    def rank(self, text: str) -> tuple[dict[str, float], bool]:
+        """Return each language's score, and whether the best one fits the text well."""
         codes = _fold(np.frombuffer(f" {text} ".encode("utf-32-le", "replace"), np.uint32))
         is_letter = codes != ord(" ")
         pairs = codes[:-1] << _BITS | codes[1:]
@@ -41,9 +47,16 @@ class Profiles:
         known = self._keys[rows] == keys
         scores = self._table[rows[known]]
         totals = scores.sum(axis=0)
-        best = scores[keys[known] >= 1 << 2 * _BITS, totals.argmax()]
-        coverage = np.count_nonzero(best) / max(len(triples), 1)
-        return dict(zip(self.languages, totals.tolist(), strict=True)), float(coverage)
+        best = totals.argmax()
+        found = rows[known & (keys >= _FIRST_TRIPLE)]
+        coverage = np.count_nonzero(self._table[found, best]) / max(len(triples), 1)
+        # Zulu is spelt much as Swahili is, but lacks what any Swahili text of its length has.
+        common = self._commonest[:, best]
+        shares = np.expm1(self._table[common, best]) * _UNSEEN
+        expected = -np.expm1(-len(triples) * shares).sum()
+        is_typical = np.isin(common, found).sum() >= _SEEN_OF_EXPECTED * expected
+        fits = bool(coverage >= _KNOWN_TRIPLES and is_typical)
+        return dict(zip(self.languages, totals.tolist(), strict=True)), fits
 
 
 @cache
