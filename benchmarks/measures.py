@@ -59,12 +59,16 @@ def _instant(value: str | None) -> datetime | None:
 
 
 def day_of(result: Mapping[str, Any], labels: Mapping[str, Any]) -> date | None:
-    """Return the day of a result, moved to the offset of the `datetime` label if both have one."""
-    instant, labelled = _instant(result.get("published_at")), _instant(labels.get("datetime"))
+    """Return the day of a result, moved to the offset of the `datetime` label if both have one.
+
+    Rivals give one date of either kind, so an update stands in where there is no publication.
+    """
+    kind = "published" if result.get("published") else "modified"
+    instant, labelled = _instant(result.get(f"{kind}_at")), _instant(labels.get("datetime"))
     if instant and labelled:
         return instant.astimezone(labelled.tzinfo).date()
     try:
-        return date.fromisoformat((result.get("published") or "")[:10])
+        return date.fromisoformat((result.get(kind) or "")[:10])
     except ValueError:
         return None
 

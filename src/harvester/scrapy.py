@@ -147,7 +147,7 @@ class ArticleSpider(Spider):
 
     def _is_new(self, article: Article) -> bool:
         """False for a story already met under another URL, such as one with tracking parameters."""
-        story = f"{article.title}\n{article.published}\n{article.text}"
+        story = f"{article.title}\n{article.published or article.modified}\n{article.text}"
         digest = blake2b(story.encode(), digest_size=16).digest()
         is_new = digest not in self._seen
         self._seen.add(digest)

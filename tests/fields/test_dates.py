@@ -236,11 +236,12 @@ def test_a_relative_date_counts_from_the_fetch(lang, text, day):
     assert shown(text, lang=lang).published is None
 
 
-def test_an_update_stands_in_only_where_it_is_the_headlines_sole_date():
-    article = shown("Stand: 04.06.2024", lang="de")
-    assert article.published == article.modified == date(2024, 6, 4)
-    assert "update" in article.evidence["published"]
+def test_an_update_says_nothing_of_the_publication():
     for parts in (
+        {"below": "<p>Stand: 04.06.2024</p>", "lang": "de"},
+        {"below": '<p>Updated <time datetime="2024-06-04">Tuesday</time></p>'},
+        {"below": "<dl><dt>최종 수정일</dt><dd>2024-06-04</dd></dl>", "lang": "ko"},
+        {"above": "<p>2024年6月4日 更新</p>", "lang": "ja"},
         {"end": "<p>Last updated: 4 June 2024</p>"},
         {"below": "<p>Updated 4 June 2024</p>", "head": linked(dateModified="2024-06-04")},
     ):

@@ -121,7 +121,7 @@ class _ForReading(Layout):
 
     @classmethod
     def _default_fields(cls, available: Sequence[str], single: bool) -> tuple[str, ...]:
-        facts = () if single else ("source", "url", "published")
+        facts = () if single else ("source", "url", "published", "modified")
         return tuple(name for name in ("title", *facts, cls.format) if name in available)
 
     def _text(self, values: Record) -> str:

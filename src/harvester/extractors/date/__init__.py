@@ -40,13 +40,10 @@ def extract_date(page: Page, title: str | None, body: Body) -> Dates:
     if published:
         changes = [one for one in changes if one.day >= published.day - _DAY]
     modified = _choose(changes)
-    note = ""
-    if modified and not published and _heads_the_story(modified, changes):
-        published, note = modified, "the headline's only date, an update; "
     if published and modified:
         published, modified = _in_zone_of(published, modified), _in_zone_of(modified, published)
     return Dates(
-        published=_found(published, note),
+        published=_found(published),
         modified=_found(modified),
         published_day=_local_day(published, rivals) if published else None,
     )
@@ -132,15 +129,6 @@ def _weighed_against_shown(rivals: list[Candidate]) -> list[Candidate]:
     return rivals
 
 
-def _heads_the_story(modified: Candidate, changes: list[Candidate]) -> bool:
-    """Whether an update is the dateline of a site that has no metadata to tell the two apart."""
-    if any(one.origin in (Origin.META_TAG, Origin.LINKED_DATA) for one in changes):
-        return False
-    return any(
-        one.is_shown and one.weight >= _SURE_WEIGHT and _agree(one, modified) for one in changes
-    )
-
-
 def _choose(rivals: list[Candidate]) -> Candidate | None:
     """Return the best supported candidate, made as exact as those that agree with it allow."""
     if not rivals:
@@ -219,8 +207,8 @@ def _in_zone_of(candidate: Candidate, other: Candidate) -> Candidate:
     return candidate._replace(moment=moment.replace(tzinfo=zone)) if is_close else candidate
 
 
-def _found(candidate: Candidate | None, note: str = "") -> Found[date] | None:
+def _found(candidate: Candidate | None) -> Found[date] | None:
     if candidate is None:
         return None
     source = f"{candidate.origin.value} {candidate.key}".rstrip()
-    return Found(candidate.moment, f"{note}{source}: {candidate.spelling!r}")
+    return Found(candidate.moment, f"{source}: {candidate.spelling!r}")
