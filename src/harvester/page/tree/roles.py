@@ -20,6 +20,8 @@ class Role:
         CONTENTS, EMBED, NOTE, BUTTON, CONTACT, BOX, HIDDEN, ARTICLE, MAIN, ASIDE, FIGURE, LIST,
         TABLE, QUOTE, CODE, HEADING, ARTICLE_BODY,
     ) = (1 << bit for bit in range(40))  # fmt: skip
+    # The parts that libraries draw code, formulas and tooltips with. The tree resolves them.
+    LISTING, CODE_LINE, GUTTER, FORMULA, TOOLTIP = (1 << bit for bit in range(40, 45))
 
 
 # A word that ends in * is a prefix; one that also starts with * may stand anywhere in a word.
@@ -68,7 +70,7 @@ _WORDS = {
     Role.CONTACT: "contact* kontakt* address boilerplate download* attachment*",
     # Only a hint, which _HIDDEN_CLASS then has to confirm.
     Role.HIDDEN: "hidden visuallyhidden hide invisible none sr sronly screen* offscreen assistive "
-    "material katex",
+    "material",
     Role.BOX: "box infobox factbox callout pullquote highlight* faq* accordion* collaps* "
     "expand* tabpanel",
 }
@@ -97,6 +99,19 @@ TAG_ROLES = np.zeros(len(NAMES), np.int64)
 for _role, _names in _TAGS.items():
     TAG_ROLES[[CODES[name] for name in _names.split()]] = _role
 
+# Whole class names, since their words alone say too little.
+_LIBRARY_NAMES = {
+    Role.LISTING: "syntaxhighlighter|dp-highlighter|codecolorer|enlighter-code|w3-code|hljs"
+    "|(?:crayon|urvanov-syntax-highlighter)-pre",
+    Role.CODE_LINE: "blob-code|CodeMirror-line|(?:cm|view|token)-line|ace_line|de[12]",
+    Role.GUTTER: r"(?:.*[-_])?(?:gutter|[lL]ine[-_]?(?:nos?|[nN]um(?:ber)?s?)|nums|numbering)"
+    "|lnt?|hljs-ln-numbers|blob-num",
+    Role.FORMULA: r"katex(?:-display)?|MathJax(?:_\w+)?|mwe-math-element",
+    Role.TOOLTIP: r"(?i:.*(?:tool-?tip|popover|hover-?card|rollover).*|tippy-(?:box|content))",
+}
+_LIBRARY_NAME = re.compile("|".join(f"({names})" for names in _LIBRARY_NAMES.values()))
+_LIBRARY_ROLES = (0, *_LIBRARY_NAMES)
+
 _ENTRIES = [(word, role) for role, words in _WORDS.items() for word in words.split()]
 _WHOLE = {word: role for word, role in _ENTRIES if not word.endswith("*")}
 _PARTS = {word.strip("*"): role for word, role in _ENTRIES if word.endswith("*")}
@@ -110,12 +125,17 @@ _PART = re.compile(
 _WORD = re.compile("[A-Z]?[a-z]+|[A-Z]+")
 # Classes that list a post's subjects or a layout's options say nothing of the element itself.
 _DESCRIPTIVE = ("tag-", "category-", "has-", "no-", "with-", "is-", "format-", "type-", "topic-")
+# Words of page builders, spacing, colours and hashes, which only look like names of parts.
+_INCIDENTAL = re.compile(
+    r"elementor-widget|wrapper_widget|(?:margin|padding|border)[-_a-z]*?(?:top|bottom)"
+    r"|\b(?:text|bg)-[-a-z]*secondary|(?<![a-z])(?=[a-f]*\d)[\da-f]{7,}(?![a-z])"
+)
 _NOT_READERS = re.compile("live|open|closed|enabled|disabled", re.I)
 _ARTICLE_BODY = re.compile(r"(?:article|entry|post|story)[-_]*(?:body|content|text)$", re.I)
 _HIDDEN_CLASS = re.compile(
     r"(?:u-|is-)?(?:hidden|hide|invisible)$|d-none$|(?:.*[-_])?(?:sr-?only|visually[-_]?hidden"
     r"|screen-?reader(?:-text|-only)?|off-?screen|element-invisible|show-for-sr|assistive-text)"
-    r"(?:$|[-_])|material-(?:icons|symbols)|katex-html$",
+    r"(?:$|[-_])|material-(?:icons|symbols)",
     re.IGNORECASE,
 )
 _SHOWN_WHEN_WIDE = re.compile(r"(?:sm|md|lg|xl|print)[:-](?:block|inline|flex|grid|table)")
@@ -124,7 +144,9 @@ _HIDDEN_STYLE = re.compile(
     r"|text-indent:-\d{4}|font-size:0(?:px)?(?:;|$)(?!.*(?:align|padding))"
 )
 _LONGEST = 400
-TELLING_ATTRIBUTES = frozenset(("id", "style", "hidden", "itemprop", "role", "data-testid"))
+TELLING_ATTRIBUTES = frozenset(
+    ("id", "style", "hidden", "popover", "itemprop", "role", "data-testid")
+)
 
 
 class _Memo(dict[str, int]):
@@ -157,8 +179,9 @@ def _word_roles(word: str) -> int:
 def _name_roles(name: str) -> int:
     if ":" in name or "[" in name:  # a utility class that applies only under some condition
         return 0
-    roles = 0
-    for word in _WORD.findall(name):
+    known = _LIBRARY_NAME.fullmatch(name)
+    roles = _LIBRARY_ROLES[known.lastindex or 0] if known else 0
+    for word in _WORD.findall(_INCIDENTAL.sub("", name)):
         roles |= _word_roles(word)
     if not roles:
         return 0
@@ -186,7 +209,12 @@ def label_roles(label: str) -> int:
 
 @_memoised
 def _style_roles(style: str) -> int:
-    return Role.HIDDEN if _HIDDEN_STYLE.search(style.replace(" ", "").lower()) else 0
+    style = style.replace(" ", "").lower()
+    if _HIDDEN_STYLE.search(style):
+        return Role.HIDDEN
+    if "white-space:pre" in style and "monospace" in style and "pre-" not in style:
+        return Role.LISTING
+    return Role.GUTTER if "user-select:none" in style else 0
 
 
 def attribute_roles(element: Element) -> int:
@@ -199,6 +227,8 @@ def attribute_roles(element: Element) -> int:
         elif name == "hidden":
             # React streams parts of a page under such ids, and a script then moves them into view.
             roles |= 0 if element.get("id", "").startswith("S:") else Role.HIDDEN
+        elif name == "popover" or (name == "role" and value == "tooltip"):
+            roles |= Role.POPUP | Role.TOOLTIP
         elif name == "role" and value == "main":
             roles |= Role.MAIN
         else:  # digits make an id unique, and say nothing

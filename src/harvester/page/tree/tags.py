@@ -13,14 +13,17 @@ from harvester.page.tree.outline import Flags, Ints
 
 _UNSEEN = (
     "script style svg select template textarea iframe title meta link base rt rp video audio "
-    "canvas map datalist noembed noframes annotation annotation-xml input source track"
+    "canvas map datalist noembed noframes annotation annotation-xml input"
 )
 _BLOCK = (
     "html head body div p li ul ol dl dt dd h1 h2 h3 h4 h5 h6 table thead tbody tfoot tr td th "
     "caption pre blockquote figure figcaption article section main aside header footer nav form "
     "fieldset legend address details summary dialog menu center hr hgroup noscript marquee xmp"
 )
-_INLINE = "a span b strong i em code kbd samp tt sup sub br img time button label small cite"
+_INLINE = (
+    "a span b strong i em code kbd samp tt sup sub br img time button label small cite "
+    "math slot picture amp-img embed lite-youtube lite-vimeo amp-youtube amp-iframe amp-video"
+)
 
 # Code 0 is any other element, and code 1 is what a caller's tree may hold that is not one.
 NAMES = ("", "#other", *_UNSEEN.split(), *_BLOCK.split(), *_INLINE.split())

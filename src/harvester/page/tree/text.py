@@ -27,7 +27,8 @@ def tidy(raw: str) -> str:
 def tidy_code(raw: str) -> str:
     """Keep the layout of preformatted text."""
     text = raw.replace(LINE_BREAK, "\n").replace("\r\n", "\n").replace("\xa0", " ")
-    return _UNPRINTED.sub("", text).rstrip().lstrip("\r\n")
+    lines = _UNPRINTED.sub("", text).split("\n")
+    return "\n".join([line if line.strip() else "" for line in lines]).rstrip().lstrip("\r\n")
 
 
 def letters(text: str) -> str:

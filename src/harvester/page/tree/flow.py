@@ -1,0 +1,122 @@
+"""A page's visible text in order, and what each node is, before the text is cut into blocks."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from itertools import compress, repeat
+
+import numpy as np
+
+from harvester.page.parsing import Element
+from harvester.page.tree import tags
+from harvester.page.tree.outline import Flags, Ints, Outline, running_total
+from harvester.page.tree.roles import TAG_ROLES, TELLING_ATTRIBUTES, attribute_roles, label_roles
+from harvester.page.tree.tags import CODES
+from harvester.page.tree.text import LINE_BREAK
+
+_PHRASE = tags.tag_set("a b strong em code")
+_CODE = tags.tag_set("code")
+
+
+class Flow(Outline):
+    """The text of a page, which can be put right without changing the page.
+
+    By position: `pieces` of text, their `piece_ink`, and the `holder` node of each.
+    By node: `tag` codes; `own_roles`; `is_block`; `shown`; and `ink`, the amount of text.
+    """
+
+    def __init__(self, roots: Sequence[Element], closed: Collection[Element]) -> None:
+        super().__init__(roots, closed)
+        self.tag = tags.codes_of(self.elements)
+        self.tag_counts: list[int] = np.bincount(self.tag, minlength=len(tags.NAMES)).tolist()
+        self.is_block: Flags = tags.BLOCK[self.tag]
+        is_unseen = tags.UNSEEN[self.tag]
+        self._open_shadow_roots(is_unseen)
+        self.shown = ~self.within(is_unseen)
+        self.shown[self.closed] = False
+        self._read_text()
+        self._read_roles()
+
+    def tagged(self, name: str) -> list[int]:
+        """Return the nodes with a tag."""
+        code = CODES[name]
+        return (self.tag == code).nonzero()[0].tolist() if self.tag_counts[code] else []
+
+    def raw_text(self, node: int) -> str:
+        return "".join(self.pieces[self.opens[node] : self.closes[node]])
+
+    def rewrite(self, node: int, text: str = "") -> None:
+        """Make a node inline, with `text` for all that it holds. `measure_ink` must follow."""
+        start, stop, end = int(self.opens[node]), int(self.closes[node]), self.end[node]
+        self.pieces[start:stop] = [text, *repeat("", stop - start - 1)]
+        self.piece_ink[start:stop] = 0
+        self.piece_ink[start] = len(text.strip())
+        self.tag[node:end] = self.own_roles[node:end] = 0
+        self.shown[node:end] = self.is_block[node:end] = False
+        self.shown[node] = bool(text)
+
+    def _open_shadow_roots(self, is_unseen: Flags) -> None:
+        """Show the templates that a browser attaches to their parents as it reads the page."""
+        for node in self.tagged("template"):
+            template = self.elements[node]
+            if template.get("shadowrootmode") or template.get("shadowroot"):
+                is_unseen[node] = False
+        # A slot's own content shows only if its host has nothing to fill it with.
+        if slots := self.tagged("slot"):
+            roots = self.nearest(self.tag == CODES["template"])[slots].tolist()
+            filled = {root: _filled_slots(self.elements[root]) for root in set(roots) if root}
+            for slot, root in zip(slots, roots, strict=True):
+                is_unseen[slot] = self.elements[slot].get("name", "") in filled.get(root, ())
+
+    def _read_text(self) -> None:
+        """Fill `pieces` with the text at each position."""
+        has_tail = self.shown[self.parent]
+        has_tail[0] = False
+        found = [element.text or "" for element in compress(self.elements, self.shown.tolist())]
+        found += [element.tail or "" for element in compress(self.elements, has_tail.tolist())]
+        positions = np.concatenate((self.opens[self.shown], self.closes[has_tail]))
+        size = 2 * len(self.elements)
+        pieces = np.empty(size, object)
+        pieces.fill("")
+        pieces[positions] = np.fromiter(found, object, len(found))
+        pieces[self.opens[(self.tag == CODES["br"]) & self.shown]] = LINE_BREAK
+        self.pieces: list[str] = pieces.tolist()
+        self.piece_ink = np.zeros(size, np.int64)
+        self.piece_ink[positions] = np.fromiter(
+            map(len, map(str.strip, found)), np.int64, len(found)
+        )
+        self.holder = np.empty(size, np.int64)
+        self.holder[self.opens] = self.index
+        self.holder[self.closes] = self.parent
+        self.measure_ink()
+
+    def measure_ink(self) -> None:
+        self.ink_before = running_total(self.piece_ink)
+        self.ink: Ints = self.ink_before[self.closes] - self.ink_before[self.opens]
+
+    def _read_roles(self) -> None:
+        """Fill `own_roles` and `style`, a number for each distinct class attribute."""
+        # Links and emphasis within a paragraph, and the colouring of code, have no role to tell.
+        is_phrase = _PHRASE[self.tag] & (self.ink[self.parent] > 200 + 2 * self.ink)
+        is_phrase &= self.tag[self.parent] == CODES["p"]
+        is_phrase |= _CODE[self.tag[self.parent]]
+        wanted = (self.ink > 0) & ~is_phrase
+        nodes = wanted.nonzero()[0]
+        elements = list(compress(self.elements, wanted.tolist()))
+        classes = list(map(Element.get, elements, repeat(b"class"), repeat("")))
+        self.classes = list(dict.fromkeys(["", *classes]))
+        numbers = dict(zip(self.classes, range(len(self.classes)), strict=True))
+        self.style = np.zeros(len(self.elements), np.int64)
+        self.style[nodes] = np.fromiter(map(numbers.__getitem__, classes), np.int64, len(classes))
+        class_roles = np.fromiter(map(label_roles, self.classes), np.int64, len(self.classes))
+        self.own_roles: Ints = TAG_ROLES[self.tag] | class_roles[self.style]
+        plain = TELLING_ATTRIBUTES.isdisjoint
+        nodes = nodes[~np.fromiter(map(plain, map(Element.keys, elements)), np.bool_, len(nodes))]
+        others = map(attribute_roles, map(self.elements.__getitem__, nodes.tolist()))
+        self.own_roles[nodes] |= np.fromiter(others, np.int64, len(nodes))
+
+
+def _filled_slots(template: Element) -> set[str]:
+    others = [*template.itersiblings("*"), *template.itersiblings("*", preceding=True)]
+    names = {other.get("slot", "") for other in others}
+    return names | {""} if (template.tail or "").strip() else names
