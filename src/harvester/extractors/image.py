@@ -11,14 +11,13 @@ from harvester.extractors.protocols import Found
 from harvester.formats.blocks import Body
 from harvester.page.metadata.values import listed, plain
 from harvester.page.page import Page
-from harvester.page.pictures import picture_source
+from harvester.page.pictures import PICTURE, picture_source
 from harvester.page.tree import Role
 from harvester.page.tree.masks import (
     ELSEWHERE,
     INSERTS,
     STORY_FRAME,
 )
-from harvester.page.tree.tags import CODES
 
 _META_TAGS = (
     "og:image",
@@ -71,7 +70,7 @@ def _by_the_headline(page: Page, title: str | None, body: Body) -> Iterator[str 
     start = tree.stops[headline - 1] if headline else 0
     low, high = tree.opens.searchsorted((start, tree.stops[last])).tolist()
     around_headline = set(tree.lineage(int(tree.owner[headline])).tolist())
-    for node in ((tree.tag[low:high] == CODES["img"]).nonzero()[0][:8] + low).tolist():
+    for node in (PICTURE[tree.tag[low:high]].nonzero()[0][:8] + low).tolist():
         wrappers = [one for one in tree.lineage(node).tolist() if one not in around_headline]
         roles = np.bitwise_or.reduce(tree.own_roles[wrappers])
         is_masthead = (

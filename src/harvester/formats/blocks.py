@@ -28,6 +28,13 @@ class Picture(NamedTuple):
     alt: str = ""
 
 
+class Player(NamedTuple):
+    """An embedded video or recording, by the address of its player or its file."""
+
+    src: str
+    title: str = ""
+
+
 class Group(NamedTuple):
     """A `ul`, `ol`, `li`, `blockquote`, `table`, `tr`, `td` or `th`.
 
@@ -43,8 +50,8 @@ class Group(NamedTuple):
         return [child for child in self.children if isinstance(child, Group)]
 
 
-Block: TypeAlias = Paragraph | Picture | Group
-_Leaf = TypeVar("_Leaf", Paragraph, Picture)
+Block: TypeAlias = Paragraph | Picture | Player | Group
+_Leaf = TypeVar("_Leaf", Paragraph, Picture, Player)
 
 
 class Body(NamedTuple):
@@ -70,9 +77,12 @@ class Body(NamedTuple):
     def pictures(self) -> Iterator[Picture]:
         return leaves(self.blocks, Picture)
 
+    def players(self) -> Iterator[Player]:
+        return leaves(self.blocks, Player)
+
 
 def leaves(blocks: tuple[Block, ...], kind: type[_Leaf]) -> Iterator[_Leaf]:
-    """Yield the paragraphs, or the pictures, at any depth."""
+    """Yield the blocks of one kind, at any depth."""
     for block in blocks:
         if isinstance(block, kind):
             yield block

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from html import escape
 
-from harvester.formats.blocks import Block, Body, Group, Paragraph, Picture
+from harvester.formats.blocks import Block, Body, Group, Paragraph, Picture, Player
 from harvester.formats.inline import events
 from harvester.plumbing.urls import absolute
 
@@ -19,6 +19,10 @@ def _blocks(blocks: tuple[Block, ...], base_url: str | None) -> Iterator[str]:
         if isinstance(block, Picture):
             if src := absolute(block.src, base_url):
                 yield f'<img src="{escape(src)}" alt="{escape(block.alt)}">'
+        elif isinstance(block, Player):
+            if src := absolute(block.src, base_url):
+                label = escape(block.title or src, quote=False)
+                yield f'<p class="player"><a href="{escape(src)}">{label}</a></p>'
         elif isinstance(block, Group):
             yield _group(block, base_url)
         elif block.tag == "pre":

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from harvester.formats.blocks import Block, Body, Group, Mark, Paragraph, Picture, leaves
+from harvester.formats.blocks import Block, Body, Group, Mark, Paragraph, Picture, Player
 from harvester.formats.inline import events
 from harvester.plumbing.urls import absolute
 
@@ -14,11 +14,26 @@ _LINE_START = re.compile(r"\d{1,9}(?=[.)](?:\s|$))|(?=[#>+=-]|:-)")
 _URL_ESCAPES = str.maketrans({char: f"%{ord(char):02X}" for char in ' "()<>\\`|'})
 _ENTITY = re.compile(r"&(?=#?\w+;)")
 _BACKTICKS = re.compile("`+")
+_LIST_SIGNS = {"ul": ("-", "+"), "ol": (".", ")")}
 _EMPHASIS = {"strong": "**", "em": "*"}
 
 
-def to_markdown(body: Body) -> str:
-    return "\n\n".join(_blocks(body.blocks, body.base_url))
+def to_markdown(body: Body, *, links: bool = True, images: bool = True) -> str:
+    """Without `links`, a link leaves its text, and a player nothing."""
+    blocks = body.blocks if links and images else tuple(_without(body.blocks, links, images))
+    return "\n\n".join(_blocks(blocks, body.base_url))
+
+
+def _without(blocks: tuple[Block, ...], links: bool, images: bool) -> Iterator[Block]:
+    for block in blocks:
+        if isinstance(block, Group):
+            children = tuple(_without(block.children, links, images))
+            if children or block.tag in ("td", "th"):
+                yield block._replace(children=children)
+        elif isinstance(block, Paragraph):
+            yield block._replace(marks=tuple(one for one in block.marks if links or one.tag != "a"))
+        elif images if isinstance(block, Picture) else links:
+            yield block
 
 
 def escape(text: str) -> str:
@@ -34,18 +49,33 @@ def _escaped(match: re.Match[str]) -> str:
 
 
 def _blocks(blocks: tuple[Block, ...], base_url: str | None) -> Iterator[str]:
+    sign = ""  # of the list just written: only another sign keeps the next list apart from it
     for block in blocks:
-        if isinstance(block, Picture):
-            if src := absolute(block.src, base_url):
-                yield f"![{escape(block.alt)}]({_destination(src)})"
-        elif isinstance(block, Paragraph):
-            yield _paragraph(block, base_url)
-        elif block.tag == "table":
-            yield _table(block, base_url)
-        elif block.tag == "blockquote":
-            yield _indent("\n\n".join(_blocks(block.children, base_url)), "> ", "> ")
-        else:
-            yield "\n".join(_items(block, base_url))
+        if isinstance(block, Group) and block.tag in _LIST_SIGNS:
+            usual, other = _LIST_SIGNS[block.tag]
+            sign = other if sign == usual else usual
+            yield "\n".join(_items(block, sign, base_url))
+        elif text := _block(block, base_url):
+            sign = ""
+            yield text
+
+
+def _block(block: Block, base_url: str | None) -> str:
+    if isinstance(block, Paragraph):
+        return _paragraph(block, base_url)
+    if not isinstance(block, Group):
+        return _media(block, base_url)
+    if block.tag == "table":
+        return _table(block, base_url)
+    return _indent("\n\n".join(_blocks(block.children, base_url)), "> ", "> ")
+
+
+def _media(block: Picture | Player, base_url: str | None) -> str:
+    if not (src := absolute(block.src, base_url)):
+        return ""
+    if isinstance(block, Picture):
+        return f"![{escape(block.alt)}]({_destination(src)})"
+    return f"[{escape(block.title or src)}]({_destination(src)})"
 
 
 def _paragraph(paragraph: Paragraph, base_url: str | None) -> str:
@@ -55,7 +85,16 @@ def _paragraph(paragraph: Paragraph, base_url: str | None) -> str:
     text = _inline(paragraph, base_url)
     if paragraph.tag == "p":
         return "  \n".join(map(_as_plain_line, text.split("\n")))
-    return "#" * int(paragraph.tag[1]) + " " + text.replace("\n", " ").replace(" #", " \\#")
+    # A heading has one line, so each gets its own, unless a link or a sentence runs across them.
+    is_one = any(
+        "\n" in paragraph.text[mark.start : mark.stop]
+        for mark in paragraph.marks
+        if mark.tag == "a"
+    )
+    first, *rest = text.split("\n")
+    opening = "#" * int(paragraph.tag[1])
+    lines = [(" " if is_one or line[:1].islower() else f"\n\n{opening} ") + line for line in rest]
+    return "".join([f"{opening} {first}", *lines]).replace(" #", " \\#")
 
 
 def _as_plain_line(line: str) -> str:
@@ -64,9 +103,9 @@ def _as_plain_line(line: str) -> str:
     return f"{start[0]}\\{line[start.end() :]}" if start else line
 
 
-def _items(group: Group, base_url: str | None) -> Iterator[str]:
+def _items(group: Group, sign: str, base_url: str | None) -> Iterator[str]:
     for number, item in enumerate(group.groups(), group.number):
-        bullet = f"{number}. " if group.tag == "ol" else "- "
+        bullet = f"{number}{sign} " if group.tag == "ol" else f"{sign} "
         yield _indent("\n\n".join(_blocks(item.children, base_url)), bullet, " " * len(bullet))
 
 
@@ -80,13 +119,25 @@ def _table(table: Group, base_url: str | None) -> str:
     for row in table.groups():
         cells = []
         for cell in row.groups():
-            lines = (_inline(part, base_url) for part in leaves(cell.children, Paragraph))
+            lines = filter(None, _cell(cell, base_url))
             cells += ["\n".join(lines).replace("\n", "; ")] + [""] * (cell.number - 1)
         rows.append(cells)
     # Renderers pad a short row, but cut off whatever is wider than the first.
     width = max(map(len, rows))
     rows[:1] = [rows[0] + [""] * (width - len(rows[0])), ["---"] * width]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in rows)
+
+
+def _cell(group: Group, base_url: str | None) -> Iterator[str]:
+    for block in group.children:
+        if isinstance(block, Group):
+            yield from _cell(block, base_url)
+        else:
+            yield (
+                _inline(block, base_url)
+                if isinstance(block, Paragraph)
+                else _media(block, base_url)
+            )
 
 
 def _inline(paragraph: Paragraph, base_url: str | None) -> str:

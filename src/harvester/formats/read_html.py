@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from html.parser import HTMLParser
 
-from harvester.formats.blocks import Block, Body, Group, Mark, Paragraph, Picture
+from harvester.formats.blocks import Block, Body, Group, Mark, Paragraph, Picture, Player
 
 _GROUPS = frozenset({"ul", "ol", "li", "blockquote", "table", "tr", "td", "th"})
 _MARKS = frozenset({"a", "strong", "em", "code"})
@@ -40,7 +40,7 @@ class _Reader(HTMLParser):
         elif tag in _GROUPS:
             self.groups.append((tag, int(values.get("start") or values.get("colspan") or 1), []))
         else:
-            self._tag = tag
+            self._tag = "player" if values.get("class") == "player" else tag
 
     def handle_endtag(self, tag: str) -> None:
         if tag in _MARKS and self._open_marks:
@@ -53,8 +53,11 @@ class _Reader(HTMLParser):
             self.groups[-1][2].append(Group(tag, tuple(children), number))
 
     def _end_paragraph(self) -> None:
+        if self._tag == "player" and self._marks:
+            src = self._marks[0].href
+            self.groups[-1][2].append(Player(src, "" if self._text == src else self._text))
         # A cell or an item with one plain paragraph is written without its <p>.
-        if self._tag or self._text.strip():
+        elif self._tag or self._text.strip():
             marks = () if self._tag == "pre" else tuple(self._marks)
             self.groups[-1][2].append(Paragraph(self._text, self._tag or "p", marks))
         self._text, self._tag, self._marks, self._open_marks = "", "", [], []

@@ -1,44 +1,75 @@
-"""Reading the real address of an `<img>`, which lazy loading hides in other attributes."""
+"""Reading the real address of a picture, which lazy loading hides in other attributes."""
 
 from __future__ import annotations
 
 import re
+from itertools import islice
 
 from harvester.page.parsing import Element
+from harvester.page.tree.tags import tag_set
 
-_SINGLE = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-url", "src")
+PICTURE = tag_set("img amp-img picture")
+_LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-url")
+_OTHER_LAZY = re.compile(
+    r"data-(?:actual|lazy|real|orig|original|echo|cf|ez|tf|lazyload)-?(?:src)?"
+)
 _SETS = ("data-srcset", "data-lazy-srcset", "srcset")
-_CANDIDATE = re.compile(r"([^\s,]\S*?)(?:\s+([\d.]{1,6})[wx])?\s*(?:,\s|,(?<=[wx],)|,?$)")
+_CANDIDATE = re.compile(r"([^\s,]\S*?)(?:\s+(\d{1,6}(?:\.\d+)?)[wx])?\s*(?:,\s|,(?<=[wx],)|,?$)")
 _NOT_A_PICTURE = re.compile(
     r"placeholder|spacer|blank\.|transparent\.|pixel\.|1x1\.|loading\.|avatar|emoji|/icons?/|/smil"
+    # A short name made for an interface, or a file that came with the site's design.
+    r"|/(?:\w{1,12}[-_])?(?:icon?s?|btn|button|arrow|spinner|loader|bullet)(?:[-_][\w-]{1,16})?"
+    r"\.(?:svg|gif|png)|/(?:themes?|plugins|skins?)/[^?]*\.(?:svg|gif|png)"
+    # A blurred preview.
+    r"|[?&,/](?:w|width)[=_][1-4]?\d(?:$|[&,/])"
 )
+_ICON_CLASS = re.compile(r"(?:^|[\s_-])(?:icon|emoji|smiley|avatar)(?:$|\s)")
+_STYLED_SIZE = re.compile(r"(?<![-\w])(?:width|height): ?(\d+)px")
 _SMALLEST = 50
 
 
 def picture_source(image: Element) -> str | None:
     """Return the address as written, or `None` for an icon, a tracking pixel or a placeholder."""
-    attributes = dict(image.items())
-    for name in ("width", "height"):
-        size = attributes.get(name, "").removesuffix("px")
-        if (
-            size.isdecimal()
-            and len(size) < 3
-            and int(size) < _SMALLEST
-            and "data-src" not in attributes
-        ):
-            return None
-    for name in _SINGLE:
+    if image.tag == "picture":  # its <img> stands for it, if it has one
+        return _widest(_offered(image)) if next(image.iter("img"), None) is None else None
+    attributes = {str(name): str(value) for name, value in image.items()}
+    # A lazy picture may state the size of its placeholder.
+    is_lazy = "data-src" in attributes and attributes.get("width", "1") in ("0", "1")
+    if (not is_lazy and is_tiny(image, _SMALLEST)) or _ICON_CLASS.search(
+        attributes.get("class", "")
+    ):
+        return None
+    for name in (*_LAZY, *filter(_OTHER_LAZY.fullmatch, attributes), "src"):
         if _is_real(source := attributes.get(name, "").strip()):
             return source
     sets = [attributes.get(name) for name in _SETS]
-    parent = image.getparent()
-    if parent is not None and parent.tag == "picture":
-        sets += [source.get(name) for source in parent.iter("source") for name in _SETS]
+    # The parser puts what follows a <source> inside it.
+    for parent in islice(image.iterancestors(), 20):
+        if parent.tag == "picture":
+            return _widest(sets + _offered(parent))
+    return _widest(sets)
+
+
+def is_tiny(element: Element, smallest: int) -> bool:
+    """Tell whether a stated width or height is under `smallest` pixels."""
+    sizes = [element.get("width", ""), element.get("height", "")]
+    if style := element.get("style"):
+        sizes += _STYLED_SIZE.findall(style)
+    for size in sizes:
+        size = size.removesuffix("px")
+        if size.isdecimal() and len(size) < 3 and int(size) < smallest:
+            return True
+    return False
+
+
+def _offered(picture: Element) -> list[str | None]:
+    return [source.get(name) for source in islice(picture.iter("source"), 20) for name in _SETS]
+
+
+def _widest(sets: list[str | None]) -> str | None:
     for srcset in filter(None, sets):
         candidates = _CANDIDATE.findall(srcset[:2000].strip())
-        widest = max(
-            candidates, key=lambda candidate: (len(candidate[1]), candidate[1]), default=("",)
-        )
+        widest = max(candidates, key=lambda candidate: float(candidate[1] or 1), default=("",))
         if not srcset.startswith("data:") and _is_real(widest[0]):
             return str(widest[0])
     return None
@@ -46,7 +77,7 @@ def picture_source(image: Element) -> str | None:
 
 def _is_real(source: str) -> bool:
     return (
-        bool(source)
+        ("/" in source or "." in source)
         and not source.startswith("data:")
         and not _NOT_A_PICTURE.search(source, 0, 500)
     )

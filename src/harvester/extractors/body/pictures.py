@@ -1,27 +1,33 @@
-"""Choosing the pictures that belong to the story."""
+"""Choosing the pictures and players that belong to the story."""
 
 from __future__ import annotations
+
+import re
 
 import numpy as np
 
 from harvester.extractors.body.rules.thresholds import NEARLY_ALL_LINKED
-from harvester.formats.blocks import Picture
-from harvester.page.pictures import picture_source
+from harvester.formats.blocks import Picture, Player
+from harvester.page.pictures import PICTURE, picture_source
+from harvester.page.players import PLAYER, player_source
 from harvester.page.tree import DensityTree, Role
 from harvester.page.tree.masks import INSERTS
 from harvester.page.tree.outline import Flags, Floats, Ints
+from harvester.page.tree.roles import label_roles
 from harvester.page.tree.tags import CODES
 from harvester.page.tree.text import tidy
 
 _FURNITURE = INSERTS | Role.TEASER
 _ILLUSTRATION = Role.FIGURE | Role.MEDIA | Role.CAPTION
-_BLOCKS_IN_A_CAPTION = 3
+_MEDIA = PICTURE | PLAYER
+_PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif)\b", re.IGNORECASE)
+_BLOCKS_IN_A_CAPTION, _MOST_WRAPPERS = 3, 5
 
 
-def find_pictures(
+def find_media(
     tree: DensityTree, kept: Flags, kept_inside: Floats, headline: int | None
-) -> tuple[Ints, list[Picture]]:
-    """Return the nodes and pictures that stand among the kept blocks, alone or with a caption."""
+) -> tuple[Ints, list[Picture | Player]]:
+    """Return the pictures and players, and their nodes, that stand among the kept blocks."""
     blocks = kept.nonzero()[0]
     first, last = blocks[0], blocks[-1]
     container = np.flatnonzero(kept_inside == kept_inside[0])[-1]
@@ -29,7 +35,7 @@ def find_pictures(
         container = tree.parent[tree.owner[first]]
     start = tree.opens[container] if headline is None or headline > first else tree.starts[headline]
     stop = tree.starts[last + 1] if last + 1 < len(tree) else len(tree.pieces)
-    nodes = ((tree.tag == CODES["img"]) & tree.shown).nonzero()[0]
+    nodes = (_MEDIA[tree.tag] & tree.shown[tree.parent]).nonzero()[0]
     nodes = nodes[
         (tree.opens[nodes] > start) & (tree.opens[nodes] < min(stop, tree.closes[container]))
     ]
@@ -40,17 +46,39 @@ def find_pictures(
     has_caption_only = (tree.stop - tree.first <= _BLOCKS_IN_A_CAPTION) & (
         tree.sum_by_node(tree.link_share > NEARLY_ALL_LINKED) == 0
     )
-    is_other = (tree.own_roles & _FURNITURE != 0) | ~(
-        has_caption_only | (tree.own_roles & _ILLUSTRATION != 0)
-    )
-    holder = tree.nearest(tree.ink > 0)[nodes]
-    is_furniture = tree.within(is_dropped & (tree.own_roles & _FURNITURE != 0))[holder]
-    nodes = nodes[~is_furniture & ~(is_dropped & is_other)[holder]]
-    found: dict[str, tuple[int, Picture]] = {}
-    for node in nodes.tolist():
-        image = tree.elements[node]
-        if source := picture_source(image):
-            found.setdefault(source, (node, Picture(source, tidy(image.get("alt", "")))))
+    is_furniture = tree.own_roles & _FURNITURE != 0
+    # Some editors call each figure a card.
+    is_furniture &= ~has_caption_only | (tree.own_roles & (INSERTS | Role.FIGURE) != Role.FIGURE)
+    holders = tree.nearest(tree.ink > 0)[nodes]
+    is_own = (~is_dropped | has_caption_only | (tree.own_roles & _ILLUSTRATION != 0))[holders]
+    is_own |= PLAYER[tree.tag[nodes]] & (tree.own_roles[holders] & (Role.EMBED | Role.CONSENT) != 0)
+    is_own &= ~tree.within(is_dropped & is_furniture)[holders]
+    found: dict[str, tuple[int, Picture | Player]] = {}
+    for node, holder in zip(nodes[is_own].tolist(), holders[is_own].tolist(), strict=True):
+        if (media := _read(tree, node)) and not _is_insert(tree, node, holder):
+            found.setdefault(media.src, (node, media))
     return np.array([node for node, _ in found.values()], np.int64), [
-        picture for _, picture in found.values()
+        media for _, media in found.values()
     ]
+
+
+def _read(tree: DensityTree, node: int) -> Picture | Player | None:
+    element = tree.elements[node]
+    if PLAYER[tree.tag[node]]:
+        source = None if node in tree.closed else player_source(element)
+        return Player(source, tidy(element.get("title", ""))) if source else None
+    source = picture_source(element) if tree.shown[node] else None
+    return Picture(source, tidy(element.get("alt", ""))) if source else None
+
+
+def _is_insert(tree: DensityTree, node: int, holder: int) -> bool:
+    """Tell an advert or a button by its wrappers, which hold no text and so have no roles."""
+    roles, leads_away = 0, bool(PLAYER[tree.tag[node]])
+    for _ in range(_MOST_WRAPPERS):
+        if (node := tree.parent[node]) == holder:
+            break
+        wrapper = tree.elements[node]
+        roles |= label_roles(wrapper.get("class", ""))
+        if tree.tag[node] == CODES["a"]:
+            leads_away = not _PICTURE_FILE.search(wrapper.get("href", ""))
+    return leads_away and bool(roles & INSERTS)

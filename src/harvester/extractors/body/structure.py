@@ -8,17 +8,18 @@ from itertools import groupby
 import numpy as np
 
 from harvester.extractors.body.marks import find_marks
-from harvester.extractors.body.pictures import find_pictures
+from harvester.extractors.body.pictures import find_media
 from harvester.extractors.body.tables import CELL, build_table, data_tables, number_in
 from harvester.formats.blocks import Block, Body, Group, Paragraph
 from harvester.page.parsing import Element
-from harvester.page.tree import DensityTree
+from harvester.page.tree import DensityTree, Role
 from harvester.page.tree.outline import Flags, Floats, Ints
 from harvester.page.tree.tags import CODES, HEADING, NAMES, tag_set
 
 _LIST = tag_set("ul ol")
 _MEMBER = tag_set("li td th")
 _MAX_NESTING = 16
+_SHORTEST_STANDFIRST, _LONGEST_HEADING = 60, 250
 
 # A block, after the nodes of the groups that it is in, outermost first.
 _Placed = tuple[tuple[int, ...], Block]
@@ -32,18 +33,18 @@ def build_body(tree: DensityTree, kept: Flags, base_url: str | None, headline: i
         map(
             Paragraph,
             [tree.texts[block] for block in blocks.tolist()],
-            _tags(tree, blocks),
+            _tags(tree, blocks, headline),
             find_marks(tree, blocks),
         )
     )
     nodes = tree.owner[blocks]
     kept_inside = tree.sum_by_node(kept)
-    picture_nodes, pictures = find_pictures(tree, kept, kept_inside, headline)
-    if pictures:
-        positions = np.concatenate((tree.starts[blocks], tree.opens[picture_nodes]))
+    media_nodes, media = find_media(tree, kept, kept_inside, headline)
+    if media:
+        positions = np.concatenate((tree.starts[blocks], tree.opens[media_nodes]))
         order = positions.argsort(kind="stable")
-        nodes = np.concatenate((nodes, picture_nodes))[order]
-        leaves += pictures
+        nodes = np.concatenate((nodes, media_nodes))[order]
+        leaves += media
         leaves = [leaves[index] for index in order.tolist()]
     is_group = _groups(tree, kept_inside, headline)
     if is_group.any():
@@ -51,13 +52,32 @@ def build_body(tree: DensityTree, kept: Flags, base_url: str | None, headline: i
     return Body(tuple(leaves), base_url, range(blocks[0], blocks[-1] + 1))
 
 
-def _tags(tree: DensityTree, blocks: Ints) -> list[str]:
+def _tags(tree: DensityTree, blocks: Ints, headline: int | None) -> list[str]:
     # A heading with many blocks in it was left unclosed, and they are not headings.
-    is_special = (HEADING[tree.tag] & (tree.stop - tree.first <= 2)) | (tree.tag == CODES["pre"])
+    is_heading = HEADING[tree.tag] & (tree.stop - tree.first <= 2) & (tree.ink < _LONGEST_HEADING)
+    is_special = is_heading | (tree.tag == CODES["pre"])
     nodes = tree.nearest(is_special)[tree.owner[blocks]]
-    return [
-        NAMES[code] for code in np.where(is_special[nodes], tree.tag[nodes], CODES["p"]).tolist()
-    ]
+    codes = np.where(is_special[nodes], tree.tag[nodes], CODES["p"])
+    tags = [NAMES[code] for code in codes.tolist()]
+    if tags[0][0] == "h" and _is_standfirst(tree, int(blocks[0]), nodes, headline):
+        tags[0] = "p"
+    return tags
+
+
+def _is_standfirst(tree: DensityTree, block: int, nodes: Ints, headline: int | None) -> bool:
+    """Tell whether the heading that opens a story, the first of `nodes`, heads no section."""
+    node, text = nodes[0], tree.texts[block]
+    if tree.own_roles[node] & Role.LEAD or tree.own_roles[tree.parent[node]] & Role.LEAD:
+        return True
+    others = nodes[nodes != node]
+    has_like = (
+        (tree.tag[others] == tree.tag[node]) & (tree.style[others] == tree.style[node])
+    ).any()
+    size = len(text.encode())
+    if has_like:
+        return size > _SHORTEST_STANDFIRST and text.endswith((".", "。"))
+    is_by_headline = headline is not None and tree.parent[node] == tree.parent[tree.owner[headline]]
+    return size > _SHORTEST_STANDFIRST or (is_by_headline and size > _SHORTEST_STANDFIRST / 2)
 
 
 def _groups(tree: DensityTree, kept_inside: Floats, headline: int | None) -> Flags:
@@ -101,7 +121,7 @@ def _nest(tree: DensityTree, placed: Iterable[_Placed], level: int) -> Iterator[
         if element.tag == "table":
             yield from _table(tree, element, run, level + 1)
         elif element.tag in ("ul", "ol"):
-            yield from _list(element, _nest(tree, run, level + 1))
+            yield from _list(tree, element, run, level + 1)
         else:
             yield Group(NAMES[tree.tag[key[0]]], tuple(_nest(tree, run, level + 1)))
 
@@ -119,17 +139,35 @@ def _table(
         yield build_table(table, cells)
 
 
-def _list(element: Element, children: Iterable[Block]) -> Iterator[Block]:
-    """Yield a list, with anything that is not an item moved out of it."""
-    number = number_in(element, "start")
-    for is_item, run in groupby(
-        children, lambda child: isinstance(child, Group) and child.tag == "li"
-    ):
-        members = tuple(run)
-        if not is_item:
-            yield from members
-        elif element.tag == "ul":
-            yield Group("ul", members)
+def _list(
+    tree: DensityTree, element: Element, placed: Iterable[_Placed], level: int
+) -> Iterator[Block]:
+    """Yield a list, in parts where its numbers jump or something that is no item stands in it."""
+    tag, numbers = str(element.tag), _item_numbers(element) if element.tag == "ol" else {}
+    items: list[Block] = []
+    start = 1
+    for key, run in groupby(placed, lambda item: item[0][level : level + 1]):
+        is_item = bool(key) and tree.tag[key[0]] == CODES["li"]
+        number = numbers.get(tree.elements[key[0]], 1) if is_item else 1
+        if items and (not is_item or (numbers and number != start + len(items))):
+            yield Group(tag, tuple(items), start)
+            items = []
+        if is_item:
+            start = start if items else number
+            items += _nest(tree, run, level)
         else:
-            yield Group("ol", members, number)
-            number += len(members)
+            yield from _nest(tree, run, level)
+    if items:
+        yield Group(tag, tuple(items), start)
+
+
+def _item_numbers(element: Element) -> dict[Element, int]:
+    """Return the number that a browser shows beside each item."""
+    items = list(element.iterchildren("li"))
+    step = 1 if element.get("reversed") is None else -1
+    number = number_in(element, "start", 1 if step > 0 else len(items))
+    numbers = {}
+    for item in items:
+        numbers[item] = number = max(number_in(item, "value", number), 0)
+        number += step
+    return numbers

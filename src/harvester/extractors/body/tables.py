@@ -46,6 +46,6 @@ def build_table(table: Element, contents: dict[Element, tuple[Block, ...]]) -> G
     return Group("table", tuple(rows))
 
 
-def number_in(element: Element, attribute: str) -> int:
+def number_in(element: Element, attribute: str, default: int = 1) -> int:
     value = element.get(attribute, "").strip()
-    return int(value) if value.isdecimal() and len(value) < 7 else 1
+    return int(value) if value.isdecimal() and len(value) < 7 else default
