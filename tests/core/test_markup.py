@@ -1,4 +1,4 @@
-"""Code, formulas, tooltips and the like read as a browser shows them, whichever library wrote them."""
+"""Code, formulas, tooltips and the like read as shown, whichever library wrote them."""
 
 import pytest
 
@@ -30,7 +30,8 @@ LISTINGS = cases(
     f'<pre>{NUMBERS}</pre></div><td class="code"><div class="highlight"><pre>{CODE}</pre></table>',
     pygments_inline="<pre>" + each('<span class="linenos">{n}</span>{}', "\n") + "</pre>",
     rouge='<pre><code><table class="rouge-table"><tr><td class="rouge-gutter gl"><pre '
-    f'class="lineno">{NUMBERS}\n</pre><td class="rouge-code"><pre>{CODE}\n</pre></table></code></pre>',
+    f'class="lineno">{NUMBERS}\n</pre><td class="rouge-code"><pre>{CODE}\n</pre></table>'
+    "</code></pre>",
     chroma='<pre class="chroma"><code>'
     + each('<span class="line"><span class="ln">{n}</span><span class="cl">{}\n</span></span>')
     + "</code></pre>",
@@ -56,7 +57,8 @@ LISTINGS = cases(
     + "</table></code></pre>",
     codemirror_5='<div class="CodeMirror-code">'
     + each(
-        '<div><div class="CodeMirror-linenumber">{n}</div><pre class="CodeMirror-line">{}</pre></div>'
+        '<div><div class="CodeMirror-linenumber">{n}</div>'
+        '<pre class="CodeMirror-line">{}</pre></div>'
     )
     + "</div>",
     codemirror_6="<div>" + each('<div class="cm-line">{}</div>', empty="<br>") + "</div>",
@@ -88,7 +90,7 @@ def test_code_keeps_its_lines_and_loses_their_numbers(markup):
 @pytest.mark.parametrize(
     "markup",
     cases(
-        verse='<div><div class="line">The tide is out,</div><div class="line">the bill is in.</div></div>',
+        verse='<div><div class="line">Tide out,</div><div class="line">bill in.</div></div>',
         advert_slot='<div class="code-block"><p>The audit goes on next week.</p></div>',
         kept_spaces='<p style="white-space: pre-wrap">The audit goes on\nnext week.</p>',
         wrapped_source="<p>Then run <code>audit\n--all</code> once more.</p>",
@@ -123,7 +125,8 @@ IN_A_SENTENCE = cases(
         "(a+b)/2",
     ),
     mediawiki=(
-        f'<span class="mwe-math-element"><span style="display: none;"><math alttext="{{\\displaystyle '
+        '<span class="mwe-math-element"><span style="display: none;">'
+        f'<math alttext="{{\\displaystyle '
         f'{TEX}}}">{HALF}</math></span><img src="/math/render/svg/1f" alt="{TEX}"></span>',
         TEX,
     ),

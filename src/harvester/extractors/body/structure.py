@@ -19,7 +19,8 @@ from harvester.page.tree.tags import CODES, HEADING, NAMES, tag_set
 _LIST = tag_set("ul ol")
 _MEMBER = tag_set("li td th")
 _MAX_NESTING = 16
-_SHORTEST_STANDFIRST, _LONGEST_HEADING = 60, 250
+_SHORTEST_STANDFIRST, _USUAL_STANDFIRST, _LONGEST_HEADING = 30, 60, 250
+_MOST_LINKED = 0.3
 
 # A block, after the nodes of the groups that it is in, outermost first.
 _Placed = tuple[tuple[int, ...], Block]
@@ -67,17 +68,19 @@ def _tags(tree: DensityTree, blocks: Ints, headline: int | None) -> list[str]:
 def _is_standfirst(tree: DensityTree, block: int, nodes: Ints, headline: int | None) -> bool:
     """Tell whether the heading that opens a story, the first of `nodes`, heads no section."""
     node, text = nodes[0], tree.texts[block]
+    size = len(text.encode())
+    if size < _SHORTEST_STANDFIRST or tree.link_share[block] > _MOST_LINKED:
+        return False
     if tree.own_roles[node] & Role.LEAD or tree.own_roles[tree.parent[node]] & Role.LEAD:
         return True
     others = nodes[nodes != node]
     has_like = (
         (tree.tag[others] == tree.tag[node]) & (tree.style[others] == tree.style[node])
     ).any()
-    size = len(text.encode())
     if has_like:
-        return size > _SHORTEST_STANDFIRST and text.endswith((".", "。"))
+        return size > _USUAL_STANDFIRST and text.endswith((".", "。"))
     is_by_headline = headline is not None and tree.parent[node] == tree.parent[tree.owner[headline]]
-    return size > _SHORTEST_STANDFIRST or (is_by_headline and size > _SHORTEST_STANDFIRST / 2)
+    return size > _USUAL_STANDFIRST or bool(is_by_headline)
 
 
 def _groups(tree: DensityTree, kept_inside: Floats, headline: int | None) -> Flags:

@@ -17,9 +17,9 @@ from harvester.page.tree.menus import find_menus
 from harvester.page.tree.outline import Flags, Floats, Ints, running_total
 from harvester.page.tree.roles import Role
 from harvester.page.tree.standfirst import mark_standfirst
-from harvester.page.tree.tooltips import drop_tooltips
 from harvester.page.tree.tags import CODES
 from harvester.page.tree.text import SUPERSCRIPTS, tidy, tidy_code
+from harvester.page.tree.tooltips import drop_tooltips
 
 _NUMERIC = re.compile(r"[\d\s,+−-]{1,12}")
 _TITLE_SEPARATOR = re.compile(r" (?:[-–—|»·]|::) ")
