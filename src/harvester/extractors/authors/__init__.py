@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from harvester.extractors.authors.bylines import Byline, find_bylines
+from harvester.extractors.authors.east_asian import is_outlet
 from harvester.extractors.authors.names import after_cue, distinct, is_account, split_names
+from harvester.extractors.authors.unlabelled import credited_again
 from harvester.extractors.nearby import Nearby
 from harvester.extractors.protocols import Found
 from harvester.formats.blocks import Body
-from harvester.lexicon import pattern
+from harvester.lexicon import pattern, words
 from harvester.page.metadata.site import title_ending
 from harvester.page.metadata.values import plain
 from harvester.page.page import Page
@@ -24,6 +27,7 @@ _JOINER = "(?:,| {clear_and}| {and_or_particle})"
 _JOINED_TO_ANOTHER = rf"\0{_JOINER} [^\0]|(?:&|{_JOINER}) \0"
 # One name, as in "Office for Fraud and Risk".
 _INSTITUTION = r"^(?:\w+ ){1,3}{institution_links} [\w ]+ {clear_and} [\w ]+$"
+_INITIALS = re.compile(r"[a-z]{2,3}|(?:[A-Z]\.? ?){2,3}")
 _MOST = 100
 _LEAST_WEIGHT = 0.7
 _SURE_WEIGHT = 1.5
@@ -34,9 +38,12 @@ def extract_authors(page: Page, title: str | None, body: Body) -> Found[tuple[st
     near = Nearby(page, title, body)
     texts = page.tree.texts
     lines = [texts[block][:200].casefold() for block in (*near.head, *near.tail)]
+    ending, rights = title_ending(page.metadata.document_title), page.metadata.first("copyright")
     people = publisher = None
     for source, names in _stated(page, body):
-        if all(map(site.resemble, names)) or names[0] in title_ending(page.metadata.document_title):
+        names = _without_employers(names)
+        is_owner = names[0] in ending or names[0] in rights
+        if is_owner or all(site.resemble(name) or _is_impersonal(name) for name in names):
             publisher = publisher or Found(names, source)
         elif _is_whole_byline(names, lines):
             return Found(names, f"{source}, also shown")
@@ -47,7 +54,7 @@ def extract_authors(page: Page, title: str | None, body: Body) -> Found[tuple[st
     for candidate in find_bylines(near, near.head, range(0) if people else near.tail):
         if is_account(candidate.names[0]):
             continue
-        is_site = all(map(site.resemble, candidate.names))
+        is_site = all(site.resemble(name) or _is_impersonal(name) for name in candidate.names)
         if (weight := min(candidate.weight, 0.9) if is_site else candidate.weight) > byline.weight:
             byline = Byline(candidate.names, weight)
             if weight > 1.7:
@@ -55,8 +62,23 @@ def extract_authors(page: Page, title: str | None, body: Body) -> Found[tuple[st
     if people and not _outweighs(byline, people.value, lines):
         return people
     if byline.names and not (publisher and byline.weight < 1):
-        return Found(distinct(byline.names), "byline")
+        return Found(_without_employers(distinct(byline.names)), "byline")
+    if names_again := credited_again(near):
+        return Found(tuple(names_again), "name under the headline, credited again")
     return publisher or Found((), "no byline, and none in the metadata")
+
+
+def _is_impersonal(name: str) -> bool:
+    """Whether this is an outlet's name or mere initials, which a person in the byline beats."""
+    return bool(_INITIALS.fullmatch(name)) or _is_employer(name)
+
+
+def _is_employer(name: str) -> bool:
+    return name.rpartition(" ")[2] in words("employers") or is_outlet(name)
+
+
+def _without_employers(names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(name for name in names if not _is_employer(name)) or names
 
 
 def _is_whole_byline(names: tuple[str, ...], lines: list[str]) -> bool:

@@ -7,7 +7,14 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from harvester.extractors.authors.names import after_cue, reporters, split_names
+from harvester.extractors.authors import east_asian, unlabelled
+from harvester.extractors.authors.names import (
+    BETWEEN_NAMES,
+    YEAR,
+    after_cue,
+    before_cue,
+    split_names,
+)
 from harvester.extractors.nearby import Nearby
 from harvester.lexicon import pattern, words
 from harvester.page.tree import Role
@@ -19,12 +26,7 @@ _LATE_CUE = (
     r"(?:[\d|•·,–—-] ?|{before_by_in_line} )(?={by_in_line} \S)|(?={author_labels_in_line} ?[:：])"
 )
 _MAY_HOLD_A_CUE = "{by_in_line}(?![a-z])|[:：]"
-_BETWEEN_FACTS = re.compile(r" ?[|•·] ?| [-–—/] |(?<=\d), ")
-_BETWEEN_NAMES = ",? {clear_and} |, "
-_FULL_NAME = re.compile(r"(?:Dr\. )?[^\W\d][\w'’-]{1,20} (?:\w\. )?[^\W\d][\w'’-]{1,25}(?<!\d)")
-_YEAR = re.compile(r"(?:19|20)\d\d")
 _JOINER = "{and}|{and_or_particle}|[,/、]"
-_NOT_A_BYLINE = Role.TAGS | Role.NAV | Role.CAPTION | Role.SHARE | Role.FIGURE
 
 
 class Byline(NamedTuple):
@@ -47,45 +49,50 @@ def find_bylines(near: Nearby, *places: range) -> Iterator[Byline]:
 
 def _byline(near: Nearby, block: int, marked: Byline | None) -> Byline:
     text = near.tree.texts[block]
-    if len(text) > _LONGEST_LINE or (len(text) > 60 and text[30] > "\u3000"):
-        is_edge = block <= near.span.start + 1 or block == near.span.stop - 1
-        return marked or Byline(_in_dateline(text) if is_edge else [], 1.0)
+    if len(text) > _LONGEST_LINE or east_asian.is_running_text(text):
+        names = east_asian.credited_in(text, is_last=near.span.stop - 3 <= block < near.span.stop)
+        return Byline(names, 1.8) if names else marked or Byline([], 0)
     cued = _cued_names(near, block)
     if cued and marked:
         is_fuller = len(marked.names) >= len(cued) and marked.weight > 1
         return Byline(marked.names if is_fuller else cued, 2.8)
     if cued or marked:
         return marked or Byline(cued, 1.8)
+    is_below = block >= near.span.stop - 1 > near.anchor + 2
+    if east_asian.is_east_asian(text) and (names := unlabelled.signature(near, block)):
+        return Byline(names, 1.6 if is_below else 0.95)
+    if block >= near.span.stop and (names := unlabelled.above_biography(near, block)):
+        return Byline(names, 1.6)
     is_close = abs(block - near.anchor) <= 4 and len(text) < 100
-    return Byline(_bare_names(near, block) if is_close else [], 1.1)
+    return Byline(unlabelled.bare_names(near, block) if is_close else [], 1.1)
 
 
 def _listed_below(near: Nearby, block: int, marked: dict[int, Byline]) -> list[str]:
     """Return the further authors of a list that gives each a block of its own."""
     tree, names = near.tree, []
-    while block + 1 in marked:
-        above, below = tree.owner[block : block + 2]
+    for text in tree.texts[block + 1 : block + 3]:
+        if len(text) > 30 or not (colleagues := east_asian.credited(text)):
+            break
+        names += colleagues
+    # A link to each author's account may stand between them.
+    while following := next((other for other in (block + 1, block + 2) if other in marked), None):
+        above, below = tree.owner[block], tree.owner[following]
         if tree.style[above] != tree.style[below] or tree.depth[above] != tree.depth[below]:
             break
-        block += 1
+        if following > block + 1 and tree.texts[block + 1].lower() not in words("not_names"):
+            break
+        block = following
         names += marked[block].names
     return names
-
-
-def _in_dateline(text: str) -> list[str]:
-    """Return the reporter that an agency names at the very start or end of a story."""
-    if not (reporters(text[:60]) or reporters(text[-70:])):
-        return []
-    opening = pattern(r"[^。.]{0,40}?[=)）】\]](?: ?\S{2,4} {reporter_after_name} ?=)?").match(text)
-    closing = re.search(r"[。.] ?([^。.]{0,30}(?:\S+@\S+)?)$", text[-70:])
-    return reporters(opening[0] if opening else "") or reporters(closing[1] if closing else "")
 
 
 def _cued_names(near: Nearby, block: int) -> list[str]:
     """Return the names that a word such as "By" introduces in a block."""
     text = near.tree.texts[block]
-    if names := reporters(text):
+    if names := east_asian.credited(text):
         return names
+    if name := before_cue(text):
+        return split_names(name)
     if (
         not pattern(_MAY_HOLD_A_CUE).search(text)
         and after_cue(text.partition(" ")[0]) is None
@@ -105,7 +112,7 @@ def _cued_names(near: Nearby, block: int) -> list[str]:
         names = split_names(_joined([rest, *following] if rest else following))
         is_sentence = rest and not following and len(text) > 60 and text.endswith(".")
         is_phrase = names and rest and names[0].islower() and " " not in names[0]
-        if names and not is_sentence and not (is_phrase and not _YEAR.search(text)):
+        if names and not is_sentence and not (is_phrase and not YEAR.search(text)):
             return names
     return []
 
@@ -153,50 +160,12 @@ def _names_in(near: Nearby, node: int) -> list[str]:
     parts = [part for part in near.parts_between(start, stop) if after_cue(part) != ""]
     if len(parts) == 2 and "".join(parts).isalpha():  # given name, family name
         parts = [" ".join(parts)]
-    if len(parts) > 1 and _YEAR.search(parts[0]):
+    if len(parts) > 1 and YEAR.search(parts[0]):
         return split_names(_joined(parts)) or split_names(_joined(parts[1:]))
     names = split_names(_joined(parts))
     # A lone word before a number is the weekday or month that opens a date.
     rest = " ".join(parts).removeprefix(names[0]) if names and " " not in names[0] else ""
     return [] if re.match(r"[.,]? ?(?:\w{3,9}\.? )?\d", rest) else names
-
-
-def _bare_names(near: Nearby, block: int) -> list[str]:
-    """Return full names that have no label, but stand beside the date or the person's picture."""
-    tree = near.tree
-    person, _, job = tree.texts[block].partition(", ")
-    if (
-        job
-        and job.lower().rpartition(" ")[2] in words("reporters")
-        and _FULL_NAME.fullmatch(person)
-    ):
-        return split_names(person)
-    parts = (part for piece in near.parts(block)[:8] for part in _BETWEEN_FACTS.split(piece))
-    name = next((part for part in parts if _is_full_names(part)), None)
-    if name is None or near.roles(block) & _NOT_A_BYLINE:
-        return []
-    nodes = near.nodes(range(block, block + 1))
-    elements = tree.elements[nodes.start : min(nodes.stop, nodes.start + 30)]
-    if not any(name in element.get("alt", "") for element in elements):
-        around = [other for other in (block - 1, block, block + 1) if 0 <= other < len(tree)]
-        lines = (tree.texts[other] for other in around if other != near.headline)
-        is_section = any(link.tag == "a" and name in (link.text or "") for link in elements)
-        if is_section or not any(len(line) < 80 and _YEAR.search(line) for line in lines):
-            return []
-    # The words of a section or a topic are ordinary ones, and turn up in the story.
-    story = " ".join([text[:1000] for text in tree.texts[near.anchor : near.anchor + 60]])
-    is_topic = name in tree.texts[near.anchor] or any(
-        word in words("not_people") or (len(word) > 2 and f" {word}" in story)
-        for word in pattern(_BETWEEN_NAMES).sub(" ", name).lower().split()
-    )
-    return [] if is_topic else split_names(name)
-
-
-def _is_full_names(text: str) -> bool:
-    return all(
-        name.istitle() and _FULL_NAME.fullmatch(name)
-        for name in pattern(_BETWEEN_NAMES).split(text)
-    )
 
 
 def _names_another_part(before: str) -> bool:
@@ -205,11 +174,25 @@ def _names_another_part(before: str) -> bool:
 
 
 def _joined(parts: list[str]) -> str:
-    """Return the first part, with those that a comma or an "and" ties to it."""
+    """Return the first part, with those that end its name or that a comma or "and" ties to it."""
     text = parts[0] if parts else ""
     for previous, part in pairwise(parts):
         ends = (previous.rpartition(" ")[2], part.partition(" ")[0])
-        if previous[-1] != "," and not any(map(pattern(_JOINER).fullmatch, ends)):
+        is_tied = previous[-1] == "," or any(map(pattern(_JOINER).fullmatch, ends))
+        if not is_tied and not _continues_name(text, part):
             break
         text += part if part[0] == "," else f" {part}"
     return text
+
+
+def _continues_name(text: str, part: str) -> bool:
+    """Whether `text` ends in a given name or an initial, and `part` is the rest of that name."""
+    given, *initials = pattern(BETWEEN_NAMES).split(text)[-1].split() or [""]
+    *particles, surname = part.rstrip(",").split() or [""]
+    return (
+        given.istitle()
+        and all(len(initial.rstrip(".")) == 1 for initial in initials)
+        and words("name_particles").issuperset(particles)
+        and surname[:1].isupper()
+        and split_names(f"{given} {surname}") == [f"{given} {surname}"]
+    )

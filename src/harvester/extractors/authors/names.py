@@ -5,24 +5,24 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from harvester.extractors.authors.east_asian import credited, is_east_asian, is_personal_name
 from harvester.lexicon import pattern, words
 from harvester.page.tree.text import letters
 
+BETWEEN_NAMES = ",? {clear_and} |, "
+YEAR = re.compile(r"(?:19|20)\d\d")
 _LONGEST = 400
-_WORD = re.compile(r"[^\W\d]+")
-_LABEL = re.compile(r"([^\s:：/／=]{1,12}) ?(?:[:：/／=] ?|$)")
-_END = r"[|•·»(\[（@｜]|(?<!\w)\d|(?<=[a-z])\d\d?[./:]\d| {after_names_unspaced}"
+_WORD = re.compile(r"(?:[^\W\d]|[\u0900-\u0963])+")  # Hindi's vowel signs are no letters
+_LABEL = re.compile(r"([^\s:：/／=＝｜]{1,12}) ?(?:[:：/／=＝｜] ?|$)")
+_END = r"[|•·»(\[（@｜]|(?<!\w)\d|(?<=[a-z])\d\d?[./:]\d| {after_names_unspaced}| \S+[:：]"
 _MONTH_AT_END = r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? $"
 # Wires set the name in capitals and their own after it: "ANN LOWE Harbour Press".
 _AFTER_CAPITALS = re.compile(r"(\b[A-Z]{2,} [A-Z]{2,})(?: [A-Z][a-z]+){2,3}$")
 _BETWEEN = r" ?[,;、，،/] ?(?:{clear_and} )?| {and} | {and_or_particle} (?=\S+ \S)"
 _NOT_IN_A_NAME = re.compile(r"[:：?!©#<>{}=%$]")
-_ACCOUNT = r"admin|webmaster|import|^{logins}\W?\d*$"
-_KOREAN_REPORTER = r"(?<!\w)([가-힣]{2,4}) ?{reporter_ranks}?{reporter_after_name}(?![가-힣])"
-_CHINESE_REPORTERS = (
-    r"{reporter_before_names}[ :：/]{0,2}"
-    r"((?:\w{2,3}(?:[ 、]|(?={after_reporters}|[／/）)】]|$))){1,4})"
-)
+_ACCOUNT = r"^_|admin|webmaster|import|^{logins}\W?\d*$"
+_CUE_LAST = r"(\S+(?: \S+){1,2}) {by_after_name}(?: ?[|,]|$)"
+_JOINED_AND = r"(\S \S+) {joined_and}(?=\S\S+ \S)"
 
 
 def after_cue(text: str) -> str | None:
@@ -30,25 +30,21 @@ def after_cue(text: str) -> str | None:
     opening = text.split(" ", 3)
     for index, word in enumerate(opening[:3]):
         word, _, glued = word.partition(":")
-        word = word.lower()
+        word = word.lower().rstrip("-")
         if word in words("by") or (index and word in words("by_after_opener")):
             return " ".join([glued, *opening[index + 1 :]]).lstrip(": ")
         if word not in words("byline_openers"):
             break
+    if phrase := pattern("{by_phrases}(?::| |$) ?").match(text[:40].lower()):
+        return text[phrase.end() :]
     label = _LABEL.match(text)
     return text[label.end() :] if label and label[1].lower() in words("author_labels") else None
 
 
-def reporters(text: str) -> list[str]:
-    """Return the names that Korean and Chinese bylines mark with the word for reporter."""
-    if text.isascii():
-        return []
-    if any(map(text.__contains__, words("reporter_after_name"))):
-        return pattern(_KOREAN_REPORTER).findall(text[:_LONGEST])
-    if any(map(text.__contains__, words("reporter_before_names"))):
-        names = re.split("[ 、]", " ".join(pattern(_CHINESE_REPORTERS).findall(text[:_LONGEST])))
-        return [name for name in names if name.isalpha() and name not in words("not_reporters")]
-    return []
+def before_cue(text: str) -> str | None:
+    """Return the full name before a word for "by" that follows it, as in Hindi and Turkish."""
+    cue = None if text.isascii() else pattern(_CUE_LAST).match(text)
+    return cue[1] if cue else None
 
 
 def split_names(text: str, *, is_stated: bool = False) -> list[str]:
@@ -56,19 +52,16 @@ def split_names(text: str, *, is_stated: bool = False) -> list[str]:
     text = text[:_LONGEST].strip(" -–—|•·/,:~(（[【")
     if "://" in text or text.startswith(("@", "www.")):
         return []
-    if marked := reporters(text):
+    if marked := credited(text):
         return marked
     text = _names_only(after_cue(text) or text, is_stated)
     tokens = text.split()
-    if (
-        len(tokens) > 1
-        and "一" <= min(tokens) <= max(tokens) <= "鿿"
-        and _are_chinese_names(tokens)
-    ):
+    if len(tokens) > 1 and is_east_asian(text) and all(map(is_personal_name, tokens)):
         return tokens
     if is_stated and len(tokens) == 2 and tokens[0].endswith(",") and text.istitle():
         return [f"{tokens[1]} {tokens[0][:-1]}"]  # "Family, Given"
     first, *others = (part.strip(' -–—:*"“”') for part in pattern(_BETWEEN).split(text))
+    first = _after_job(first)
     names = [first] if _is_name(first, is_stated) else []
     if (name := _before_job(first)) is not None:
         if " " in name and _is_name(name, False):
@@ -85,7 +78,11 @@ def split_names(text: str, *, is_stated: bool = False) -> list[str]:
             return []  # a sentence after all
         elif _is_name(part, is_stated) and not (names and _is_affiliation(part, names[0], text)):
             names.append(part)
-    return [name.removesuffix(".") if len(name.rpartition(" ")[2]) > 4 else name for name in names]
+    return [
+        name.removesuffix(".") if len(name.rpartition(" ")[2]) > 4 else name
+        for name in names
+        if not _is_desk(name)
+    ]
 
 
 def is_account(name: str) -> bool:
@@ -111,6 +108,8 @@ def _names_only(text: str, is_stated: bool) -> str:
         text = re.sub(r" ?\([^()]*\)", "", text)
     if " in " in text:
         text = re.sub(r" in(?: [A-Z][\w.]+){1,3}(?=,| and )", "", text)
+    if not text.isascii():
+        text = pattern(_JOINED_AND).sub(r"\1, ", text)
     if employer := _AFTER_CAPITALS.search(text):
         text = text[: employer.end(1)]
     if (end := pattern(_END).search(text)) and not (is_stated and end.start() == 0):
@@ -126,10 +125,25 @@ def _names_only(text: str, is_stated: bool) -> str:
     return text.strip()
 
 
-def _are_chinese_names(tokens: list[str]) -> bool:
-    """Tell several names from one Japanese name, which is written in two halves."""
-    sizes = list(map(len, tokens))
-    return min(sizes) >= 2 and max(sizes) <= 3 and (len(sizes) > 2 or sum(sizes) > 4)
+def _is_desk(name: str) -> bool:
+    """Whether this only says what kind of staff wrote the story."""
+    if is_east_asian(name):
+        return name in words("not_reporters") or bool(pattern("{desk_endings}$").search(name))
+    lower = _WORD.findall(name.lower())
+    others = set(lower) - words("job_qualifiers") - words("jobs") - words("reporters")
+    return not others or not words("desks").isdisjoint(lower)
+
+
+def _after_job(part: str) -> str:
+    """Drop a job or a form of address that stands before a full name."""
+    tokens = part.split()
+    for index, word in enumerate(map(str.lower, tokens[:-2])):
+        if word in words("reporters") or word.rpartition("-")[2] in words("honorifics"):
+            name = " ".join(tokens[index + 1 :])
+            return name if _before_job(name) is None and name[0] == name[0].upper() else part
+        if index and word not in words("job_qualifiers") and word not in words("jobs"):
+            break
+    return part
 
 
 def _before_job(part: str) -> str | None:
@@ -167,6 +181,8 @@ def _is_name(text: str, is_stated: bool) -> bool:
         return is_stated and len(tokens) > 1
     if is_stated or len(tokens) == 1:
         return True
+    if len(tokens) > 4 and text.lower() == text.upper():
+        return False  # without capitals, only its length tells a sentence from a name
     return not any(
         word[0].islower()
         and word not in words("name_particles")
