@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from harvester.extractors.protocols import Found
+from harvester.extractors.title.boards import notice_subject
 from harvester.extractors.title.stated import LONGEST, StatedTitles, is_section, size, without_site
 from harvester.page.metadata.site import SEPARATOR, SiteNames
 from harvester.page.metadata.values import plain
@@ -25,7 +26,7 @@ def extract_title(page: Page) -> Found[str | None]:
     site = page.metadata.site(page.url)
     stated = StatedTitles(page, site)
     tree = page.tree
-    best, best_score, best_support = "", 0.0, 0.0
+    best, best_node, best_score, best_support = "", 0, 0.0, 0.0
     for node, text, prior in _candidates(tree, stated):
         text, support = _headline_in(tree, node, text, stated)
         score = prior + 4 * support
@@ -34,12 +35,19 @@ def extract_title(page: Page) -> Found[str | None]:
         score += _setting(tree, node) - 1.5 * (size(text) < 12)
         score -= 6 * (text in site or is_section(text))
         if score > best_score:
-            best, best_score, best_support = text, score, support
+            best, best_node, best_score, best_support = text, node, score, support
         if best_score > _BEYOND_DOUBT:
             break
-    if best_score < _GOOD_ENOUGH and (above := _line_above_text(tree, stated)):
+    is_shown = best_score >= _GOOD_ENOUGH
+    if is_shown and not _links_home(tree, best_node):
+        subject = notice_subject(tree, best, int(tree.first[best_node]))
+    else:
+        subject = notice_subject(tree, best if is_shown else next(iter(stated.titles), ""), None)
+    if subject:
+        return Found(subject, "subject of a notice")
+    if not is_shown and (above := _line_above_text(tree, stated)):
         return Found(above, "emphasised line above the text")
-    if best_score >= _GOOD_ENOUGH or (best and not stated.titles):
+    if is_shown or (best and not stated.titles):
         agrees = best_support > 0.5
         evidence = "heading that matches a stated title" if agrees else "main heading"
         return Found(best if best in stated.titles else _unsigned(best, site), evidence)
