@@ -80,3 +80,20 @@ def test_the_sites_name(parts, expected):
 )
 def test_the_canonical_address(head, expected):
     assert read(head=head, url=f"{URL}?utm_source=feed").canonical_url == expected
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [
+        "3f2b8c1e-7a4d-4e9b-b1c6-0d5e8f7a2c43",
+        "story-3F2B8C1E-7A4D-4E9B-B1C6-0D5E8F7A2C43",
+        "5d41402abc4b2a76b9719d911017c592",
+        "6Kq2xVb9TzR4mWc8LpY3",
+        "topic_4815162",
+        "locale: US, displayType: standard, content-type: Feature",
+    ],
+)
+def test_machine_ids_are_no_tags(ids):
+    tags = ("COVID-19", "G20", "Boeing 737-800", "2024", "Directive 2015/849", "dune: part two")
+    kept = tags[:-1] if ": " in ids else tags
+    assert read(head=meta("keywords", ", ".join([ids, *kept]))).tags == kept

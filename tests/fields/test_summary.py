@@ -1,6 +1,6 @@
 import pytest
 
-from tests.fields.pages import PARAGRAPHS, TITLE, meta, read
+from tests.fields.pages import PARAGRAPHS, STORY, TITLE, meta, read
 
 DESCRIPTION = "A broker must pay a penalty after its sanctions screening was switched off."
 
@@ -45,3 +45,32 @@ def test_a_chinese_slogan_gives_way_to_the_lead():
         story=f"<p>{lead}</p><p>经查，该团伙以外贸公司为掩护，采取境内外对敲的方式转移资金，作案时间长达三年。</p>",
     )
     assert article.summary == lead
+
+
+STANDFIRST = "The firm says that it has since replaced the tool and retrained its staff"
+
+
+@pytest.mark.parametrize(
+    "below",
+    [
+        f"<h2><p>{STANDFIRST}</p></h2><p>By Ann Okoro</p>",
+        f"<h2>{STANDFIRST}</h2><time>4 June 2024</time>",
+        f"<div><h3><span>{STANDFIRST}</span></h3></div><p>By Ann Okoro</p>",
+        f"<h2>{STANDFIRST}</h2>",
+    ],
+)
+def test_a_standfirst_set_as_a_heading(below):
+    assert read(below).summary == STANDFIRST
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"story": f"<h2>{STANDFIRST}</h2>{STORY}<h2>What happens next</h2>{STORY}"},
+        {"below": "<h2>Markets</h2><p>By Ann Okoro</p>"},
+        {"below": f'<h2><a href="/other">{STANDFIRST}</a></h2><p>By Ann Okoro</p>'},
+        {"below": "<h3>By Ann Okoro and Emre van Dijk in Lagos, Tuesday 4 June 2024</h3>"},
+    ],
+)
+def test_other_headings_are_no_standfirst(parts):
+    assert read(**parts).summary == PARAGRAPHS[0]

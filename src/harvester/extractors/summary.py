@@ -10,7 +10,7 @@ from harvester.lexicon import pattern
 from harvester.page.metadata.site import SEPARATOR, title_ending
 from harvester.page.metadata.values import plain
 from harvester.page.page import Page
-from harvester.page.tree import Role
+from harvester.page.tree import DensityTree, Role
 from harvester.page.tree.masks import (
     NOT_A_STANDFIRST,
 )
@@ -18,6 +18,7 @@ from harvester.page.tree.text import letters
 
 _SHORTEST, _ENOUGH, _LONGEST = 25, 120, 500
 _META_TAGS = ("dc.description", "twitter:description", "description", "og:description")
+_SUBTITLES = ("h2", "h3", "h4")
 _CUT_SHORT = ("...", "…", "…]", "...]")
 _STEM = (
     r"[\u3040-\u9fff\uac00-\ud7a3]{2}|[\u0e00-\u0e7f]{4}"
@@ -34,7 +35,7 @@ def extract_summary(page: Page, title: str | None, body: Body) -> Found[str | No
     story = " ".join([title or "", *(text[:1000] for text in paragraphs)]).lower()
     if description := _best_description(page, title, story):
         return description
-    if (standfirst := _standfirst(page, title)) and _says_something(standfirst, title, page):
+    if (standfirst := _standfirst(page, title, body)) and _says_something(standfirst, title, page):
         return Found(standfirst, "standfirst")
     prose = [one.text for one in islice(body.paragraphs(), 12) if one.tag == "p"]
     prose = [text for text in prose if _says_something(text[:_LONGEST], title, page)]
@@ -102,18 +103,35 @@ def _relevance(text: str, story: str, page: Page) -> float:
     return min(sum(stem in story for stem in stems) / len(stems), 0.8) - penalty
 
 
-def _standfirst(page: Page, title: str | None) -> str | None:
+def _standfirst(page: Page, title: str | None, body: Body) -> str | None:
     if (headline := page.headline(title)) is None:
         return None
     tree = page.tree
     for block in range(headline + 1, min(headline + 6, len(tree))):
         roles = int(tree.roles[block]) & ~int(tree.roles[headline])
         text = tree.texts[block]
-        is_marked = roles & Role.LEAD and not roles & NOT_A_STANDFIRST
+        is_subtitle = block == headline + 1 and _is_subtitle(page.tree, block, body)
+        is_marked = (roles & Role.LEAD or is_subtitle) and not roles & NOT_A_STANDFIRST
         is_sentence = len(text) < _LONGEST and len(text.encode()) > 40 and "\n" not in text
         if is_marked and is_sentence and tree.link_share[block] < 0.5:
             return " ".join(text.split())
     return None
+
+
+def _is_subtitle(tree: DensityTree, block: int, body: Body) -> bool:
+    """Whether a heading under the headline sums up the story, and heads no part of it."""
+    text = tree.texts[block]
+    # The parser ends a heading where a paragraph inside it starts.
+    node = int(tree.owner[block])
+    is_emptied = tree.elements[node].tag == "p" and not tree.ink[node - 1]
+    is_heading = tree.roles[block] & Role.HEADING or (
+        is_emptied and tree.elements[node - 1].tag in _SUBTITLES
+    )
+    if not is_heading or pattern(r"{byline_starts} |.*\d\d:\d\d").match(text):
+        return False
+    headings = tree.roles[block + 1 : body.span.stop] & Role.HEADING
+    is_above_text = block + 1 < len(tree) and len(tree.texts[block + 1]) > 100
+    return len(text.encode()) > 50 and not (is_above_text and headings.any())
 
 
 def _has_sentence(text: str) -> bool:

@@ -19,7 +19,12 @@ from harvester.page.tree.tags import CODES
 _MOST, _LONGEST = 50, 80
 _BETWEEN = re.compile(r"[,;，、；،|]")
 _TAG_PAGE = "/{tag_folders}/[^/]|[?&]tag="
-_INTERNAL = re.compile(r"\w:\w|^/|^\d{5}|__")
+# Namespaces, paths, serial numbers, and UUIDs, hashes and other ids.
+_INTERNAL = re.compile(
+    r"\w[:=]\w|^/|^\d{5}|__|(?i:(?=[a-f]*\d)[\da-f]{8}-?[\da-f]{4})|[a-z][-_]\d{6}"
+    r"|^(?=\d*(?:[A-Za-z]+\d+){3})[A-Za-z\d]{16,}$"
+)
+_SETTING = re.compile(r" ?[a-z][\w-]*: ")  # "locale: US"; one alone may be a film's title
 _ELSEWHERE = ELSEWHERE & ~Role.FOOTER  # a story's own footer lists its tags
 
 
@@ -28,6 +33,8 @@ def extract_tags(page: Page, title: str | None, body: Body) -> Found[tuple[str, 
     for source, values in _sources(page, body):
         if len(values) == 1:
             values = _BETWEEN.split(values[0])
+        if sum(bool(_SETTING.match(value)) for value in values[:_MOST]) > 2:
+            values = [value for value in values if not _SETTING.match(value)]
         tags: dict[str, str] = {}
         for value in values[:_MOST]:
             tag = value.strip(" #,")
