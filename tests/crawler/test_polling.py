@@ -113,7 +113,7 @@ def test_every_feed_entry_is_delivered(site):
 
 
 def test_a_rejected_link_is_delivered_once_a_lagging_feed_lists_it(site):
-    url = site.add("/report", **PDF)
+    url = site.add("/report", SECTION)
     site.add("/", index("/report", head=ADVERT))
     site.feed()
     assert poll_once(config(site.url())) == []
@@ -208,18 +208,24 @@ def test_a_failed_page_is_kept_for_the_next_run_even_if_no_longer_listed(site):
     assert urls(poll_once(config(site.url()))) == [url]
 
 
-def test_pages_that_are_no_articles_are_rejected(site, capsys):
-    rejected = [
-        site.publish("/report", PDF["body"], content_type="application/pdf"),
-        site.publish("/section", SECTION),
-    ]
-    site.publish("/a")
-    assert main(["poll", config_file(site.url()), "--once"]) == 0
-    [health] = status(capsys)["sites"]
+def test_every_link_without_an_article_is_shown_with_its_reason(site, capsys):
+    site.add("/robots.txt", "User-agent: *\nDisallow: /private", content_type="text/plain")
+    for path in ("/old", "/private"):
+        site.publish(path)
+    site.publish("/section", SECTION)
+    for path in ("/a", "/b"):
+        site.publish(path, story("The whole story"))
+    assert main(["poll", config_file({"url": site.url(), "backfill": 4}), "--once"]) == 0
+    [health], [article] = status(capsys)["sites"], exported(capsys)
     assert (health["stored"], health["rejected"], health["flags"]) == (1, 2, [])
-    rows = sorted(exported(capsys, "--rejected"), key=lambda row: row["url"])
-    assert [row["url"] for row in rows] == rejected
-    assert ("pdf" in rows[0]["reason"], rows[1]["reason"]) == (True, "an index page")
+    rows = {row["url"]: (row["state"], row["reason"]) for row in exported(capsys, "--rejected")}
+    [copy] = {site.url("/a"), site.url("/b")} - {article["url"]}
+    assert "robots.txt" in rows.pop(site.url("/private"))[1]
+    assert rows == {
+        copy: ("duplicate", f"the same as {article['id']}"),
+        site.url("/section"): ("rejected", "an index page"),
+        site.url("/old"): ("skipped", "past `backfill` in the first round"),
+    }
 
 
 def test_the_same_article_under_other_urls_comes_once(site):

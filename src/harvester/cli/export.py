@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--since", type=_moment, help="stored since a local day or time (2025-03-01T09:00), or 24h")
     add("--site", action="append", default=[], help="a site's name or URL; may be repeated")
-    add("--rejected", action="store_true", help="list the links that gave no article instead")
+    add("--rejected", action="store_true", help="list the links that gave no article, and why")
     add("-f", "--format", choices=FORMATS, help="by default from the output's name, or jsonl")
     add("--fields", help="the fields to write, separated by commas")
     add("-o", "--output", type=Path, metavar="FILE", help="write here, not to standard output")

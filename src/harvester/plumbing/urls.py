@@ -114,7 +114,7 @@ def absolute(href: str | None, base: str | None, schemes: tuple[str, ...] = _WEB
 def clean(url: str, base: str | None = None) -> str | None:
     """An absolute http(s) URL without credentials, tracking parameters or anchor, or None.
 
-    Stores are keyed on the result, so it must never change.
+    Stores are keyed on the result, so a change needs a way to find what they hold already.
     """
     try:
         parsed = URL(url, base)
@@ -126,7 +126,7 @@ def clean(url: str, base: str | None = None) -> str | None:
     parsed.search = "&".join(pair for pair in pairs if pair and not re.match(_TRACKING, pair))
     if not parsed.hash.startswith(("#!", "#/")):  # those are routes of pages drawn by script
         parsed.hash = ""
-    return re.sub(r"(?i);jsessionid=[^/]*", "", key_text(parsed.href), count=1)
+    return re.sub(r"(?i);jsessionid=[^/?#&]*", "", key_text(parsed.href), count=1)
 
 
 def key_text(url: str) -> str:

@@ -12,11 +12,14 @@ from harvester.crawler.collect.fate import (
     Deliver,
     Duplicate,
     Fate,
+    Fill,
     GiveUp,
     SiteRecord,
     TryAgain,
     decide,
 )
+from harvester.crawler.collect.habits import Habits
+from harvester.crawler.collect.report import report
 from harvester.crawler.collect.visit import Visit
 from harvester.crawler.collect.visitor import Visitor
 from harvester.crawler.monitor.health import SiteMonitor
@@ -72,7 +75,7 @@ class Collector:
             self._monitor.page_failed(str(error))
             return _STORE_RETRY_SECONDS
         for link in due:
-            self._busy.add(link.entry.key)
+            self._busy.add(link.id)
             tasks.create_task(self._collect(link))
         return (next_due - datetime.now(UTC)).total_seconds() if next_due else None
 
@@ -88,47 +91,58 @@ class Collector:
             if self._services.once:
                 raise
         finally:
-            self._busy.discard(link.entry.key)
+            self._busy.discard(link.id)
             self._changed.set()
 
     async def _settle(self, link: Link, visit: Visit) -> None:
-        if visit.links and visit.page_kind is PageKind.INDEX and link.entry.url:
+        if visit.links and visit.page and visit.page.kind is PageKind.INDEX and link.entry.url:
             self._reader.add_section(link.entry.url, link.entry.depth + 1)
             await self._store.run(sites.save_state, self._site.key, self._reader.state())
-        fate, state = await self._store.run(self._record, link, visit)
-        if state is not State.PENDING:
-            self._monitor.counts[state] += 1
+        fate = await self._store.run(self._record, link, visit)
+        report(self._monitor, link, visit, fate)
         if isinstance(fate, Deliver):
             self._services.on_stored(fate.id, fate.draft.article)
 
-    def _record(self, connection: sa.Connection, link: Link, visit: Visit) -> tuple[Fate, State]:
+    def _record(self, connection: sa.Connection, link: Link, visit: Visit) -> Fate:
         """Decide and write in one transaction, so a link is done only together with its article."""
-        site = self._site
+        site, page = self._site, visit.page.fingerprint if visit.page else None
         if visit.links:
             old = {entry.key for entry in visit.links} if link.first_round else set()
             room = site.backfill - links.backfilled(connection, site.key)
             links.add(connection, site, visit.links, old, room)
-        stored = [each for d in visit.drafts for each in articles.lookalikes(connection, *d.keys)]
-        fate = decide(link, visit, SiteRecord(site, stored), datetime.now(UTC))
+        fate = decide(link, visit, self._site_record(connection, link, visit), datetime.now(UTC))
         match fate:
             case TryAgain(at, because):
-                links.postpone(connection, link, because, at)
-                return fate, State.PENDING
+                links.postpone(connection, link, because, at, page)
+            case Deliver(then=TryAgain(at, because)):
+                self._deliver(connection, link, fate)
+                links.postpone(connection, replace(link, article=fate.id), because, at, page)
             case Deliver():
                 self._deliver(connection, link, fate)
-                state, reason = State.STORED, None
+                links.finish(connection, link, State.STORED, article=fate.id)
+            case Fill(draft, traits):
+                if draft and link.article:
+                    record = replace(draft.record, id=link.article)
+                    articles.fill(connection, record, draft.keys, traits)
+                links.finish(connection, link, State.STORED, article=link.article)
             case Duplicate(original):
-                state, reason = State.DUPLICATE, f"the same as {original}"
-            case GiveUp():
-                state, reason = fate.state, fate.because
-        links.finish(connection, link, state, reason)
-        return fate, state
+                links.finish(connection, link, State.DUPLICATE, links.same_as(original), original)
+            case GiveUp(state, because):
+                links.finish(connection, link, state, because)
+        return fate
+
+    def _site_record(self, connection: sa.Connection, link: Link, visit: Visit) -> SiteRecord:
+        stored = articles.lookalikes(connection, (draft.keys for draft in visit.drafts))
+        page = visit.page
+        if not (stored or visit.trouble or link.article) and (not page or page.is_plain):
+            return SiteRecord(self._site)  # the usual case, in which nothing else counts
+        habits = Habits.of(articles.latest_traits(connection, link.site))
+        has_twin = page is not None and links.has_twin(connection, link, page.fingerprint)
+        return SiteRecord(self._site, stored, habits, has_twin)
 
     def _deliver(self, connection: sa.Connection, link: Link, fate: Deliver) -> None:
         """Store an article, and owe it to every output."""
-        site, keys = self._site.key, fate.draft.keys
-        record = replace(fate.draft.record, id=fate.id, first_round=link.first_round)
-        seq = articles.insert(
-            connection, record, site=site, url_key=keys.url, content_key=keys.content
-        )
+        site, draft = self._site.key, fate.draft
+        record = replace(draft.record, id=fate.id, first_round=link.first_round)
+        seq = articles.insert(connection, record, site=site, keys=draft.keys, traits=fate.traits)
         outbox.owe(connection, self._services.identity, self._services.outputs, site, seq)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,22 +9,25 @@ from pathlib import Path
 from w3lib.encoding import html_to_unicode
 
 from harvester.article import Article, Options, Reading, read
-from harvester.crawler.collect.identity import Keys
+from harvester.crawler.collect.identity import keys_of
+from harvester.crawler.collect.likeness import attachments, without_numbers
 from harvester.crawler.collect.listed_values import filled
-from harvester.crawler.collect.visit import Draft, Visit
+from harvester.crawler.collect.promise import Promise, by_topic, is_same_headline
+from harvester.crawler.collect.visit import SHORT, Draft, PageFacts, Visit, moment_of
 from harvester.crawler.config.plugins import load_extractors
 from harvester.crawler.records import Record
 from harvester.crawler.sources.index_pages import read_index
 from harvester.crawler.sources.listing import Entry, Rules, is_older, latest_time
-from harvester.crawler.store.keys import url_key
+from harvester.crawler.store.keys import digest, url_key
 from harvester.extractors.evidence import Evidence, Origin
 from harvester.extractors.kinds import PageKind
 from harvester.fetch import Response
+from harvester.page.page import Page
 from harvester.plumbing.urls import clean
 
 _MAX_RAW_CHARACTERS = 2_000_000  # under MariaDB's default packet size, at 4 bytes each
-# Pairs of characters stand for words in Thai, Chinese, Japanese and Korean.
-_TELLING_WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\ud7a3]{2}|[^\W\u0e00-\u0e7f\u3040-\ud7a3]{4,}")
+_LEAST_LINK_WORDS = 3  # "Read more" promises nothing
+_USERS_OWN = (Origin.SELECTOR, Origin.EXTRACTOR)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,36 +50,37 @@ def extract(entry: Entry, response: Response | None, recipe: Recipe) -> Visit:
     feed_is_body = entry.from_feed and not (recipe.wants_content and entry.has_page)
     if response:
         page, found = _read_page(response, recipe)
-        visit.page_kind = found.page_kind
-        if found.page_kind.is_obstacle:
-            return visit
-        if entry.depth < recipe.rules.depth:
+        found = _with_listed_heading(page, found, entry)
+        visit.page = facts = _facts(page, found, entry)
+        if entry.depth < recipe.rules.depth and not found.page_kind.is_obstacle:
             visit.links = read_index(page, recipe.rules, entry.depth + 1).entries
-        page_key = url_key(found.url or "")
-        visit.was_redirected = page_key != url_key(entry.url or "")
-        visit.is_off_topic = entry.from_feed and _is_off_topic(found, entry.title)
-        if found.is_article and not feed_is_body:
-            article = filled(found, entry, feed_is_body=False)
-            visit.from_page = _draft(article, page_key, response, recipe)
-        elif found.is_article and not visit.was_diverted:
+        if not feed_is_body:
+            article = filled(_as_article(found), entry, feed_is_body=False)
+            visit.from_page = _draft(article, url_key(found.url or ""), entry, response, recipe)
+            if facts.is_plain and facts.promise is Promise.HEADING:
+                return visit
+        elif found.is_article and not facts.was_diverted:
             image = image or found.image
-    if entry.from_feed and (not visit.from_page or visit.is_off_topic):
+        if found.page_kind.is_obstacle or (found.is_article and not feed_is_body):
+            response = None  # its HTML is not this entry's
+    if entry.from_feed or (entry.title and (entry.is_file or not visit.page)):
         article = filled(Article(url=entry.url, image=image), entry, feed_is_body=feed_is_body)
-        is_viewer = visit.from_page and not visit.was_redirected  # its HTML is another article's
-        visit.from_feed = _draft(article, entry.key, None if is_viewer else response, recipe)
+        visit.from_listing = _draft(article, entry.key, entry, response, recipe)
     return visit
 
 
-def _draft(article: Article, key: str, response: Response | None, recipe: Recipe) -> Draft:
+def _draft(
+    article: Article, key: str, entry: Entry, response: Response | None, recipe: Recipe
+) -> Draft:
     now = datetime.now(UTC)
-    if is_older(latest_time(article.published_at or article.published), recipe.max_image_age, now):
+    if is_older(latest_time(moment_of(article)), recipe.max_image_age, now):
         article = replace(article, image=None)
     fields, raw = article.to_dict(), None
     if response and not fields["text"]:
         raw = html_to_unicode(response.content_type, response.content)[1][:_MAX_RAW_CHARACTERS]
     fetched_at = response.fetched_at if response else now
     record = Record(id="", source=recipe.source, fetched_at=fetched_at, fields=fields, raw=raw)
-    return Draft(article=article, record=record, keys=Keys.of(fields, recipe.source, key))
+    return Draft(article=article, record=record, keys=keys_of(fields, recipe.source, key, entry))
 
 
 def _read_page(response: Response, recipe: Recipe) -> Reading:
@@ -85,25 +88,54 @@ def _read_page(response: Response, recipe: Recipe) -> Reading:
     options = Options(
         timezone=recipe.rules.timezone, selectors=recipe.selectors, extractors=extractors
     )
-    page, article = read(response.to_document().updated(url=clean(response.url)), options)
-    return Reading(page, _trusting_selector(article))
+    return read(response.to_document().updated(url=clean(response.url)), options)
 
 
-def _trusting_selector(article: Article) -> Article:
-    if article.is_article or article.page_kind.is_obstacle or not _has_selected_prose(article):
-        return article
-    evidence = Evidence({**article.evidence, "is_article": "the site's body selector found prose"})
-    return replace(article, page_kind=PageKind.ARTICLE, evidence=evidence)
+def _as_article(found: Article) -> Article:
+    """What a page is delivered as, if the poller believes it against the look of it."""
+    if found.is_article:
+        return found
+    evidence = Evidence({**found.evidence, "is_article": "its listing or the site's selector"})
+    return replace(found, page_kind=PageKind.ARTICLE, evidence=evidence)
 
 
-def _is_off_topic(page: Article, title: str | None) -> bool:
-    words = _TELLING_WORD.findall((title or "").casefold())
-    text = f"{page.title or ''} {page.summary or ''} {page.text}".casefold()
-    return 3 * sum(word in text for word in words) < len(words)
+def _with_listed_heading(page: Page, found: Article, entry: Entry) -> Article:
+    """A board may head each notice with its own name, and show the subject in a table cell."""
+    said = entry.title
+    if not entry.from_index or entry.doubtful or found.origins.get("title") in _USERS_OWN:
+        return found
+    promise = by_topic(said, found.title or "", least_words=_LEAST_LINK_WORDS)
+    if promise is not Promise.BROKEN or not _shows(page, said):
+        return found
+    return replace(found, title=said, evidence=Evidence({**found.evidence, "title": "the listing"}))
 
 
-def _has_selected_prose(article: Article) -> bool:
-    """A two-line notice among menus looks like an index page, but the user has said where it is."""
-    marks = (mark for paragraph in article.body.paragraphs() for mark in paragraph.marks)
-    linked = sum(mark.stop - mark.start for mark in marks if mark.tag == "a")
-    return article.origins.get("text") is Origin.SELECTOR and linked < 0.2 * len(article.text)
+def _shows(page: Page, headline: str | None) -> bool:
+    """Whether the page has this as a line of its own, and not in a list of links."""
+    block = page.headline(headline)
+    return block is not None and bool(page.tree.link_share[block] < 0.5)
+
+
+def _facts(page: Page, found: Article, entry: Entry) -> PageFacts:
+    text, title = found.text, found.title or ""
+    # A wall or a shell may carry the story's title in its head, but does not show it.
+    if is_same_headline(entry.title, title) and (found.is_article or _shows(page, title)):
+        promise = Promise.HEADING
+    else:
+        least = 1 if entry.from_feed else _LEAST_LINK_WORDS
+        promise = by_topic(entry.title, f"{title} {found.summary or ''} {text}", least_words=least)
+    marks = (mark for paragraph in found.body.paragraphs() for mark in paragraph.marks)
+    size, is_dated = len(text.encode()), moment_of(found) is not None
+    files = attachments(found.to_dict(("text", "html"))) if size < SHORT else set()
+    return PageFacts(
+        kind=found.page_kind,
+        promise=promise,
+        size=size,
+        linked=sum(mark.stop - mark.start for mark in marks if mark.tag == "a") / (len(text) or 1),
+        has_title=bool(title),
+        is_dated=is_dated,
+        has_attachments=bool(files),
+        selected={name: bool(each.matches(page.root)) for name, each in page.selectors.items()},
+        was_redirected=url_key(found.url or "") != url_key(entry.url or ""),
+        fingerprint=digest(title, text if is_dated or size >= SHORT else without_numbers(text)),
+    )

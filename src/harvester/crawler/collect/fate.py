@@ -1,21 +1,33 @@
-"""What becomes of a link. Nothing here reads a clock, a store or the network."""
+"""What becomes of a link. Nothing here reads a clock, a store or the network.
+
+A link ends delivered, as the duplicate of a named article, or given up with a reason. Until
+then it waits, and one bad reply never ends the wait.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
-from harvester.crawler.collect.identity import Stored, free_id, original_of
-from harvester.crawler.collect.visit import Draft, Trouble, Visit
+from harvester.crawler.collect.doubts import doubt, doubt_of_repeat, is_unlike_its_link
+from harvester.crawler.collect.habits import Habits, Traits
+from harvester.crawler.collect.identity import new_keys, original_of
+from harvester.crawler.collect.visit import (
+    A_DAY,
+    AN_HOUR,
+    HOPELESS,
+    Draft,
+    Trouble,
+    Visit,
+    moment_of,
+)
 from harvester.crawler.config.schedule import page_backoff
 from harvester.crawler.config.settings import Site
-from harvester.crawler.sources.listing import describe, is_older, latest_time
-from harvester.crawler.store.links import Link, State
+from harvester.crawler.sources.listing import is_older, latest_time
+from harvester.crawler.store.articles import Stored
+from harvester.crawler.store.links import TOO_OLD, Link, State
 from harvester.extractors.kinds import PageKind
-
-_MAX_ATTEMPTS = 30  # about a day
-_MAX_ATTEMPTS_IF_GONE = 8  # about an hour: a link may go up before its page does
 
 
 @dataclass(frozen=True)
@@ -24,18 +36,30 @@ class SiteRecord:
 
     settings: Site
     lookalikes: Sequence[Stored] = ()  # stored articles that share a key with a draft
-
-
-@dataclass(frozen=True)
-class Deliver:
-    draft: Draft
-    id: str
+    habits: Habits = field(default_factory=Habits)
+    has_twin: bool = False  # another link of the site was doubted for the same page
 
 
 @dataclass(frozen=True)
 class TryAgain:
     at: datetime
     because: str
+
+
+@dataclass(frozen=True)
+class Deliver:
+    draft: Draft
+    id: str
+    traits: Traits
+    then: TryAgain | None = None  # it goes out without its page, which is still wanted
+
+
+@dataclass(frozen=True)
+class Fill:
+    """The end of a link that was delivered without its page. No draft: the page never came."""
+
+    draft: Draft | None = None
+    traits: Traits = Traits.MISSING
 
 
 @dataclass(frozen=True)
@@ -49,39 +73,132 @@ class GiveUp:
     because: str
 
 
-Fate = Deliver | TryAgain | Duplicate | GiveUp
+Fate = Deliver | Fill | TryAgain | Duplicate | GiveUp
 
 
 def decide(link: Link, visit: Visit, site: SiteRecord, now: datetime) -> Fate:
-    """Return a link's fate, from what its listing said and what its page gave."""
-    if trouble := visit.trouble:
-        is_done_waiting = trouble.is_hopeless or link.attempts >= site.settings.retries
-        if not (visit.from_feed and is_done_waiting):
-            return _after_trouble(link, trouble, site.settings, now)
-    elif visit.from_page and not visit.was_diverted:
-        fate = _of_draft(visit.from_page, site, now)
-        # A stored page on another topic is a viewer that all of a feed's notices open in.
-        if not (visit.is_off_topic and isinstance(fate, Duplicate)):
-            return fate
-    if visit.from_feed:
-        return _of_draft(visit.from_feed, site, now)
-    return GiveUp(State.REJECTED, describe(visit.page_kind or PageKind.EMPTY))
+    """Return a link's fate, from what its listing said, what its page gave and the site's past."""
+    trouble = visit.trouble or _against_page(link, visit, site)
+    if link.article:
+        return _of_delivered(link, visit, trouble, site, now)
+    if trouble and link.entry.from_feed and visit.from_listing:
+        return _of_feed_entry(link, visit, trouble, site, now)
+    if trouble:
+        return _of_troubled(link, visit, trouble, site, now)
+    if visit.from_page:
+        return _of_page(link, visit, site, now)
+    return _of_draft(link, visit.from_listing, Traits.NO_PAGE, site, now)
 
 
-def _after_trouble(link: Link, trouble: Trouble, site: Site, now: datetime) -> Fate:
-    if trouble.is_hopeless:
-        return GiveUp(State.REJECTED, trouble.reason)
-    attempts = link.attempts + 1
-    is_gone = trouble.is_gone and not link.entry.from_feed
-    if attempts >= (_MAX_ATTEMPTS_IF_GONE if is_gone else _MAX_ATTEMPTS):
-        return GiveUp(State.FAILED, trouble.reason)
-    return TryAgain(now + timedelta(seconds=page_backoff(site.every, attempts)), trouble.reason)
+def _against_page(link: Link, visit: Visit, site: SiteRecord) -> Trouble | None:
+    page, draft = visit.page, visit.from_page
+    if not page or not (draft or page.kind.is_obstacle):
+        return None  # no page was wanted, or only its image
+    original = _original(link, draft, site) if draft else None
+    if original and original.url_key == link.id:
+        return None  # another of the sites has stored this very link
+    if trouble := doubt(link, page, site.habits, has_twin=site.has_twin):
+        is_section = page.kind is PageKind.INDEX and visit.links and not page.was_redirected
+        return replace(trouble, patience=HOPELESS) if is_section else trouble
+    return doubt_of_repeat(link, page, site.habits, original) if original else None
 
 
-def _of_draft(draft: Draft, site: SiteRecord, now: datetime) -> Fate:
-    published = latest_time(draft.article.published_at or draft.article.published)
-    if is_older(published, site.settings.max_age, now):
-        return GiveUp(State.SKIPPED, "older than `max_age`")
-    if original := original_of(draft.keys, draft.record.fields, site.lookalikes):
+def _of_troubled(
+    link: Link, visit: Visit, trouble: Trouble, site: SiteRecord, now: datetime
+) -> Fate:
+    # The trouble that a link ends on has shown twice in a row, if time allows.
+    is_new = trouble.patience and trouble.reason != link.reason
+    if again := _again(link, trouble, A_DAY if is_new else trouble.patience, site, now):
+        return again
+    is_unreachable = visit.trouble and trouble.patience
+    if trouble.may_be_article:
+        return _of_page(link, visit, site, now)
+    if visit.from_listing and (trouble.is_file or (link.entry.is_file and not is_unreachable)):
+        return _of_draft(link, visit.from_listing, Traits.NO_PAGE, site, now)
+    has_failed = is_unreachable or trouble.patience > AN_HOUR
+    return GiveUp(State.FAILED if has_failed else State.REJECTED, trouble.reason)
+
+
+def _of_feed_entry(
+    link: Link, visit: Visit, trouble: Trouble, site: SiteRecord, now: datetime
+) -> Fate:
+    """A feed vouches for its entry, so the only question is how long it waits for its page."""
+    settings, habits, draft = site.settings, site.habits, visit.from_listing
+    wants_page = settings.fetch == "content" and not trouble.is_file
+    is_users_choice = "retries" in settings.model_fields_set
+    has_text = draft and draft.record.fields["text"]
+    if wants_page and habits.usually_loads and not (is_users_choice or has_text):
+        patience = min(trouble.patience, AN_HOUR)
+    else:
+        is_futile = not is_users_choice and (habits.never_loads or trouble.may_be_design)
+        patience = HOPELESS if is_futile or link.attempts >= settings.retries else trouble.patience
+    if again := _again(link, trouble, patience, site, now):
+        return again
+    if _has_stayed(link, visit, trouble, site, now):
+        return _of_page(link, visit, site, now)
+    fate = _of_draft(link, draft, Traits.MISSING if wants_page else Traits.NO_PAGE, site, now)
+    if isinstance(fate, Deliver) and wants_page:
+        return replace(fate, then=_next_fill(link, trouble, site, now))
+    return fate
+
+
+def _of_delivered(
+    link: Link, visit: Visit, trouble: Trouble | None, site: SiteRecord, now: datetime
+) -> Fate:
+    if trouble and not _has_stayed(link, visit, trouble, site, now):
+        return _next_fill(link, trouble, site, now) or Fill()
+    page = visit.page
+    # By now the link may have gone to another story.
+    if not page or not page.size or is_unlike_its_link(page, site.habits):
+        return Fill()
+    return Fill(visit.from_page, Traits.of(page))
+
+
+def _has_stayed(
+    link: Link, visit: Visit, trouble: Trouble, site: SiteRecord, now: datetime
+) -> bool:
+    """Whether a feed entry's doubtful page has outlasted the doubt, and is no other article's."""
+    has_lasted = trouble.reason == link.reason and now - (link.troubled_at or now) >= AN_HOUR
+    draft = visit.from_page if trouble.may_be_article and has_lasted else None
+    return draft is not None and not _original(link, draft, site)
+
+
+def _next_fill(link: Link, trouble: Trouble, site: SiteRecord, now: datetime) -> TryAgain | None:
+    """Nobody waits for this, so a day takes few tries, and fewest where pages never load."""
+    since = link.troubled_at or now
+    if not trouble.patience or now - since >= A_DAY:
+        return None
+    least = AN_HOUR if site.habits.never_loads else timedelta(seconds=10)
+    return TryAgain(min(now + max(least, now - since), since + A_DAY), trouble.reason)
+
+
+def _again(
+    link: Link, trouble: Trouble, patience: timedelta, site: SiteRecord, now: datetime
+) -> TryAgain | None:
+    """Time ends a wait, not a count of tries, which frequent `--once` runs would soon use up."""
+    deadline = (link.troubled_at or now) + patience
+    if not patience or now >= deadline:
+        return None
+    pause = timedelta(seconds=page_backoff(site.settings.every, link.attempts + 1))
+    return TryAgain(min(now + pause, deadline), trouble.reason)
+
+
+def _of_page(link: Link, visit: Visit, site: SiteRecord, now: datetime) -> Fate:
+    assert visit.page
+    return _of_draft(link, visit.from_page, Traits.of(visit.page), site, now)
+
+
+def _of_draft(
+    link: Link, draft: Draft | None, traits: Traits, site: SiteRecord, now: datetime
+) -> Fate:
+    assert draft
+    if is_older(latest_time(moment_of(draft.article)), site.settings.max_age, now):
+        return GiveUp(State.SKIPPED, TOO_OLD)
+    if original := _original(link, draft, site):
         return Duplicate(original.id)
-    return Deliver(draft, free_id(draft.keys, site.lookalikes))
+    article_id, keys = new_keys(draft.keys, site.lookalikes, link.site + link.id)
+    return Deliver(replace(draft, keys=keys), article_id, traits)
+
+
+def _original(link: Link, draft: Draft, site: SiteRecord) -> Stored | None:
+    return original_of(link, draft.keys, draft.record.fields, site.lookalikes)

@@ -1,75 +1,177 @@
 """Deciding whether an article is new, and what its id is.
 
-Where the signs disagree an article counts as new: a repeat does less harm than a loss.
+The better the proof that two articles have one address, the more their texts may differ. Where
+the signs disagree an article counts as new: a repeat does less harm than a loss.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from datetime import date
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from harvester.crawler.store.keys import digest, url_key
+from harvester.crawler.collect.likeness import (
+    Fields,
+    attachments,
+    is_edited,
+    is_extended,
+    is_stub,
+    says_the_same,
+    without_numbers,
+)
+from harvester.crawler.collect.promise import Promise, by_topic, telling_words
+from harvester.crawler.sources.listing import Entry
+from harvester.crawler.store.articles import Stored
+from harvester.crawler.store.keys import Keys, digest, place_key, url_key
+from harvester.crawler.store.links import Link
 from harvester.plumbing.urls import clean
 
 
-class Stored(Protocol):
-    """What is compared of a stored article."""
+@dataclass(frozen=True, kw_only=True)
+class _Pair:
+    """A stored article and a new one."""
 
-    id: str
-    url_key: str
-    content_key: str | None
-    title: str | None
-    published: date | None
-    text: str
+    old: Fields
+    new: Fields
+    is_same_place: bool
+    is_same_guid: bool | None  # None unless both have one
 
+    @property
+    def texts(self) -> tuple[str, str]:
+        return self.old["text"], self.new["text"]
 
-class Keys(NamedTuple):
-    url: str
-    canonical: str
-    content: str | None
+    @property
+    def is_same_title(self) -> bool:
+        return bool(self.old["title"] == self.new["title"])
 
-    @classmethod
-    def of(cls, fields: Mapping[str, Any], source: str, own_key: str) -> Keys:
-        """`own_key` stands for the URL that the article was in fact read from."""
-        claimed = clean(fields.get("canonical_url") or "")
-        parts = urlsplit(claimed or "")
-        is_home = not (parts.path.strip("/") or parts.query or parts.fragment)
-        text = " ".join(fields["text"].split())
-        content = digest(source, str(fields["title"]), str(fields["published"]), text)
-        canonical = url_key(claimed) if claimed and not is_home else own_key
-        return cls(own_key, canonical, content if text else None)
+    @property
+    def is_same_day(self) -> bool:
+        return _day(self.old) == _day(self.new)
 
-
-def original_of(keys: Keys, fields: Mapping[str, Any], stored: Iterable[Stored]) -> Stored | None:
-    """Return the stored article that this one repeats, if any."""
-    return next((rival for rival in stored if _is_same(rival, keys, fields)), None)
+    @property
+    def is_same_time(self) -> bool:
+        time = self.new["published_at"]
+        return time is not None and time == self.old["published_at"]
 
 
-def free_id(keys: Keys, stored: Iterable[Stored]) -> str:
-    """Return the id to store a new article under."""
-    taken = {key for rival in stored for key in (rival.id, rival.url_key)}
-    return next(key for key in (keys.canonical, keys.url, digest(keys.url)) if key not in taken)
-
-
-def _is_same(rival: Stored, keys: Keys, fields: Mapping[str, Any]) -> bool:
-    if rival.url_key == keys.url or (keys.content and rival.content_key == keys.content):
-        return True
-    if {rival.id, rival.url_key}.isdisjoint((keys.url, keys.canonical)):
-        return False
-    # They share a canonical URL. Some sites give one to every page, so that proves nothing
-    # alone; it weighs more if one of the two was read from that very URL.
-    was_visited = rival.url_key == keys.canonical or rival.id == keys.url
-    if rival.title != fields["title"]:
-        return was_visited and bool(rival.text) and rival.text == fields["text"]
-    same_day = str(rival.published) == str(fields["published"])
-    return (was_visited and (same_day or not rival.published or not fields["published"])) or (
-        same_day and _mostly_shared(rival.text, fields["text"])
+def keys_of(fields: Fields, source: str, own_key: str, entry: Entry) -> Keys:
+    """`own_key` stands for the URL that the article was in fact read from."""
+    claimed, url = clean(fields.get("canonical_url") or ""), fields["url"] or ""
+    parts = urlsplit(claimed or "")
+    is_home = not (parts.path.strip("/") or parts.query or parts.fragment)
+    text = " ".join(fields["text"].split())
+    content = digest(source, str(fields["title"]), str(fields["published"]), text)
+    return Keys(
+        url=own_key,
+        canonical=url_key(claimed) if claimed and not is_home else own_key,
+        content=content if text else None,
+        place=place_key(url) if url and url_key(url) == own_key else own_key,
+        gist=digest(source, _day(fields) or "", without_numbers(text)) if text else None,
+        guid=guid_key(source, entry),
+        former=_former_keys(url, entry),
     )
 
 
-def _mostly_shared(first: str, second: str) -> bool:
-    """Tell whether nearly all of the shorter text is in the other, paragraph by paragraph."""
-    shorter, longer = (set(text.splitlines()) for text in sorted((first, second), key=len))
-    return sum(map(len, shorter & longer)) > 0.9 * sum(map(len, shorter))
+def guid_key(source: str, entry: Entry) -> str | None:
+    return digest(source, entry.guid) if entry.guid else None
+
+
+def original_of(link: Link, keys: Keys, fields: Fields, stored: Iterable[Stored]) -> Stored | None:
+    """Return the stored article that a link's draft repeats, if any."""
+    others = (each for each in stored if each.id != link.article)
+    return next((each for each in others if _repeats(each, link, keys, fields)), None)
+
+
+def new_keys(keys: Keys, stored: Sequence[Stored], salt: str) -> tuple[str, Keys]:
+    """Return a new article's id, and its keys with a stand-in for each unique one that is taken."""
+    if any(rival.url_key == keys.url for rival in stored):
+        keys = keys._replace(url=digest(keys.url, salt))
+    if any(rival.content_key == keys.content for rival in stored):
+        keys = keys._replace(content=None)
+    taken = {key for rival in stored for key in (rival.id, rival.url_key)}
+    return next(k for k in (keys.canonical, keys.url, digest(keys.url)) if k not in taken), keys
+
+
+def _former_keys(url: str, entry: Entry) -> tuple[str, ...]:
+    """Stores of schema 1 know a link with a session id by its path, without the query.
+
+    Feed entries that so came to share a link were told apart by title and day.
+    """
+    if "?" not in url:
+        return ()
+    bare = url_key(url.partition("?")[0])
+    return bare, digest(bare, "", str(entry.title), str(entry.published)[:10])
+
+
+def _repeats(rival: Stored, link: Link, keys: Keys, new: Fields) -> bool:
+    old = rival.fields
+    pair = _Pair(
+        old=old,
+        new=new,
+        is_same_place=not {rival.url_key, rival.place_key}.isdisjoint((keys.url, keys.place)),
+        is_same_guid=keys.guid == rival.guid_key if keys.guid and rival.guid_key else None,
+    )
+    if rival.gist_key is None and rival.url_key in keys.former:
+        is_told_apart = rival.url_key == keys.former[1]  # a key made of its title and day
+        has_same_title = old["title"] in (new["title"], link.entry.title)
+        has_same_text = not old["text"] or is_edited(*pair.texts)
+        if is_told_apart or (has_same_title and pair.is_same_day and has_same_text):
+            return True
+    if pair.is_same_place and not link.is_reissue:
+        return _is_same_page(pair, is_same_url=rival.url_key == keys.url)
+    if not all(pair.texts):
+        has_same_title = pair.is_same_title or (link.is_reissue and not link.is_retitled)
+        if pair.is_same_guid and pair.is_same_time:
+            return True
+        return bool(pair.is_same_guid or pair.is_same_place) and has_same_title and pair.is_same_day
+    if attachments(old) != attachments(new) and not (pair.is_same_guid and pair.is_same_time):
+        return False
+    if pair.is_same_guid or pair.is_same_place:
+        return _is_same_entry(pair)
+    has_same_title = pair.is_same_title or _is_retitled(old, new)
+    if _share_canonical(rival, keys, new):
+        return has_same_title and is_extended(*pair.texts)
+    is_own_stub = pair.is_same_guid is False and is_stub(new)
+    return has_same_title and pair.is_same_day and says_the_same(*pair.texts) and not is_own_stub
+
+
+def _is_same_page(pair: _Pair, *, is_same_url: bool) -> bool:
+    """Two links led to one page, which is one article unless it has plainly become another."""
+    if not all(pair.texts) or is_edited(*pair.texts):
+        return True
+    is_recounted = is_edited(*map(without_numbers, pair.texts))
+    return pair.is_same_title and pair.is_same_day and (is_same_url or is_recounted)
+
+
+def _is_same_entry(pair: _Pair) -> bool:
+    """Two feed entries share their guid or their link, and either may have been reused."""
+    if says_the_same(*pair.texts):
+        return bool(pair.is_same_guid) or pair.is_same_day or not is_stub(pair.new)
+    if is_extended(*pair.texts):
+        return True
+    if pair.is_same_guid is False or not is_edited(*pair.texts):
+        return False
+    first, second = map(without_numbers, pair.texts)
+    is_form_letter = first == second  # the next notice, with its own figures
+    return pair.is_same_time or (pair.is_same_place and pair.is_same_day and not is_form_letter)
+
+
+def _share_canonical(rival: Stored, keys: Keys, new: Fields) -> bool:
+    """Some sites give every page one canonical URL, so that proves nothing alone."""
+    if {rival.id, rival.url_key}.isdisjoint((keys.url, keys.canonical)):
+        return False
+    days = _day(rival.fields), _day(new)
+    return days[0] == days[1] or not all(days)
+
+
+def _is_retitled(old: Fields, new: Fields) -> bool:
+    """Whether one text bears out both titles, as a disclaimer under each of them would not."""
+    text = new["text"].casefold()
+    changed = telling_words(old["title"]) ^ telling_words(new["title"])
+    fits_both = all(by_topic(each["title"], text) is not Promise.BROKEN for each in (old, new))
+    return fits_both and not is_stub(new) and any(word in text for word in changed)
+
+
+def _day(fields: Fields) -> str | None:
+    day: str | None = fields["published"] or fields["modified"]
+    return day

@@ -42,7 +42,8 @@ def filled(article: Article, entry: Entry, *, feed_is_body: bool) -> Article:
         is_short = len(description) <= _MAX_SUMMARY_CHARACTERS
         offered["summary"] = " ".join((description if is_short else lead).split())
     values = {name: v for name, v in offered.items() if v and not getattr(article, name)}
-    origin = "the feed entry" if entry.from_feed else "the sitemap"
+    listing = "the listing" if entry.from_index else "the sitemap"
+    origin = "the feed entry" if entry.from_feed else listing
     evidence = Evidence({**article.evidence, **dict.fromkeys(values, origin)})
     return replace(article, **values, evidence=evidence)
 

@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from datetime import UTC, datetime
 
 from harvester.crawler.collect.extraction import Recipe, extract
-from harvester.crawler.collect.visit import Trouble, Visit
+from harvester.crawler.collect.visit import A_DAY, AN_HOUR, HOPELESS, Trouble, Visit
 from harvester.crawler.monitor.health import SiteMonitor
 from harvester.crawler.monitor.log import cause
 from harvester.crawler.services import Services
-from harvester.crawler.sources.listing import Entry, Rules, describe, is_older
+from harvester.crawler.sources.listing import Entry, Rules, is_older
 from harvester.crawler.store.links import Link
-from harvester.errors import HarvesterError, LimitError, NotHTMLError
-from harvester.extractors.kinds import PageKind
+from harvester.errors import LimitError, NotHTMLError
 from harvester.fetch import AddressError, FetchError, InvalidURLError, Response, RobotsError
 
-_HOPELESS = (NotHTMLError, LimitError, RobotsError, AddressError, InvalidURLError)
-
-
-class _ObstacleError(HarvesterError):
-    """The site sent a bot check or the like in place of the page."""
+_REFUSALS = (LimitError, RobotsError, AddressError, InvalidURLError)
+# Of all that is no web page, these are what a failing server sends. Anything else is a file.
+_NO_FILE = re.compile(r"\bempty\b|\bjson\b|text/plain|[/+]xml\b|\ba (feed|sitemap)", re.I)
 
 
 class Visitor:
@@ -46,19 +44,20 @@ class Visitor:
             return await self._read_page(link)
         except Exception as error:
             trouble = self.trouble(link, error)
-        visit = await self._extract(link.entry, None) if link.entry.from_feed else Visit()
+        entry = link.entry
+        may_stand_in = entry.from_feed or trouble.is_file or entry.is_file
+        visit = await self._extract(entry, None) if may_stand_in else Visit()
         return replace(visit, trouble=trouble)
 
     def trouble(self, link: Link, error: Exception) -> Trouble:
-        """Put an error in plain values, and tell the monitor unless it is a lasting refusal."""
-        reason, url = cause(error), link.entry.url
-        is_hopeless = isinstance(error, _HOPELESS) and not getattr(error, "transient", False)
-        if not is_hopeless:
-            names_url = url is None or isinstance(error, FetchError | _ObstacleError)
-            problem = reason if names_url else f"{url}: {reason}"
-            self._monitor.page_failed(problem, getattr(error, "retry_after", None))
-        is_gone = getattr(error, "status", None) in (404, 410)
-        return Trouble(getattr(error, "reason", reason), is_hopeless, is_gone)
+        """Put an error in plain values, and tell the monitor if it is news."""
+        trouble, url = trouble_of(link.entry, error), link.entry.url
+        retry_after = getattr(error, "retry_after", None)
+        if trouble.patience and (retry_after or not link.article):
+            names_url = url is None or isinstance(error, FetchError)
+            problem = cause(error) if names_url else f"{url}: {cause(error)}"
+            self._monitor.page_failed(problem, retry_after)
+        return trouble
 
     def _needs_page(self, entry: Entry) -> bool:
         site = self._site
@@ -73,16 +72,7 @@ class Visitor:
         response = await self._services.fetcher.get(
             entry.url, origin=site.url, html_only=True, render=site.render
         )
-        if not response.content:
-            raise _ObstacleError(f"{response.url}: the reply is empty")
-        visit = await self._extract(entry, response)
-        if visit.page_kind and visit.page_kind.is_obstacle:
-            raise _ObstacleError(f"{response.url}: got {describe(visit.page_kind)}")
-        draft = visit.from_feed if visit.was_diverted else visit.from_page or visit.from_feed
-        has_text = bool(draft and draft.record.fields["text"])
-        if has_text or _should_have_text(link, visit):
-            self._monitor.page_read(has_text=has_text)
-        return visit
+        return await self._extract(entry, response)
 
     async def _extract(self, entry: Entry, response: Response | None) -> Visit:
         visit = await self._services.workers.run(extract, entry, response, self._recipe)
@@ -92,6 +82,14 @@ class Visitor:
         return visit
 
 
-def _should_have_text(link: Link, visit: Visit) -> bool:
-    is_section = visit.page_kind is PageKind.INDEX and (link.first_round or visit.links)
-    return link.entry.from_feed or not (link.entry.doubtful or is_section)
+def trouble_of(entry: Entry, error: Exception) -> Trouble:
+    reason = getattr(error, "reason", None) or cause(error)
+    if isinstance(error, NotHTMLError):
+        is_text_file = "text/plain" in reason and (entry.is_file or str(entry.url).endswith(".txt"))
+        if is_text_file or not _NO_FILE.search(reason):
+            return Trouble(reason, HOPELESS, is_file=True)
+        return Trouble(reason, AN_HOUR if entry.doubtful else A_DAY)
+    if isinstance(error, _REFUSALS) and not getattr(error, "transient", False):
+        return Trouble(reason, HOPELESS)
+    is_gone = getattr(error, "status", None) in (404, 410)  # a link may go up before its page
+    return Trouble(reason, AN_HOUR if is_gone else A_DAY)

@@ -4,15 +4,24 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import UTC, date, datetime
+from itertools import zip_longest
 from typing import Any
 
 import sqlalchemy as sa
 
 from harvester.article import FIELDS
 from harvester.crawler.records import Record
-from harvester.crawler.store.tables import article_companies, article_details, articles
+from harvester.crawler.store.keys import Keys
+from harvester.crawler.store.tables import (
+    article_companies,
+    article_details,
+    article_marks,
+    articles,
+)
+from harvester.crawler.store.types import Hash
 
 _IN_COLUMNS = ("url", "title", "summary", "text")
 _PAGE_SIZE = 200
@@ -30,18 +39,48 @@ _COMPANIES = (
     .where(article_companies.c.article.in_(_NUMBERS))
     .order_by(article_companies.c.position)
 )
-_LOOKALIKES = sa.select(
-    articles.c.id,
-    articles.c.url_key,
-    articles.c.content_key,
-    articles.c.title,
-    articles.c.published,
-    articles.c.text,
-).where(
-    articles.c.id.in_([sa.bindparam("url"), sa.bindparam("canonical")])
-    | articles.c.url_key.in_([sa.bindparam("url"), sa.bindparam("canonical")])
-    | (articles.c.content_key == sa.bindparam("content"))
+_LATEST = 20  # articles of a site, or with a key that a site may give to thousands
+
+
+def _latest_with(column: sa.Column[str]) -> sa.Select[Any]:
+    query = sa.select(article_marks.c.article).where(column == sa.bindparam(column.name))
+    return query.order_by(article_marks.c.article.desc()).limit(_LATEST).subquery().select()
+
+
+_URLS = [sa.bindparam(f"url_{number}", type_=Hash) for number in range(5)]
+_LOOKALIKES = sa.union_all(
+    sa.select(articles.c.seq).where(articles.c.id.in_(_URLS[:2])),
+    sa.select(articles.c.seq).where(articles.c.url_key.in_(_URLS)),
+    sa.select(articles.c.seq).where(articles.c.content_key == sa.bindparam("content_key")),
+    *(_latest_with(article_marks.c[name]) for name in ("place_key", "gist_key", "guid_key")),
 )
+_STORED = (
+    sa.select(articles, article_details.c.fields, *article_marks.c)
+    .select_from(articles.join(article_details).outerjoin(article_marks))
+    .where(articles.c.seq.in_(_NUMBERS))
+    .order_by(articles.c.seq)
+)
+_TRAITS = (
+    sa.select(article_marks.c.traits)
+    .join(articles)
+    .where(articles.c.site == sa.bindparam("site"))
+    .order_by(articles.c.stored_at.desc())
+    .limit(_LATEST)
+)
+
+
+@dataclass(frozen=True)
+class Stored:
+    """What is compared of a stored article."""
+
+    id: str
+    source: str
+    url_key: str
+    content_key: str | None
+    place_key: str | None
+    gist_key: str | None
+    guid_key: str | None
+    fields: Mapping[str, Any]
 
 
 def insert(
@@ -49,45 +88,89 @@ def insert(
     record: Record,
     *,
     site: str,
-    url_key: str | None = None,
-    content_key: str | None = None,
+    keys: Keys | None = None,
+    traits: int = 0,
 ) -> int:
     """Store an article and return its row number."""
-    fields = dict(record.fields)
-    row = {name: fields.pop(name, None) for name in _IN_COLUMNS} | {
+    keys = keys or Keys(record.id, record.id)
+    row, details = _rows(record)
+    row |= {
         "id": record.id,
-        "url_key": url_key or record.id,
-        "content_key": content_key,
+        "url_key": keys.url,
+        "content_key": keys.content,
         "site": site,
         "source": record.source,
         "first_round": record.first_round,
-        "fetched_at": record.fetched_at,
         "stored_at": record.stored_at or datetime.now(UTC),
-        "published": date.fromisoformat(day) if (day := fields.get("published")) else None,
     }
-    row["text"] = row["text"] or ""
     primary_key = connection.execute(articles.insert(), row).inserted_primary_key
     assert primary_key
     seq: int = primary_key[0]
-    details = {"article": seq, "fields": json.dumps(fields, ensure_ascii=False), "raw": record.raw}
-    connection.execute(article_details.insert(), details)
-    if record.companies:
-        connection.execute(
-            article_companies.insert(),
-            [
-                {"article": seq, "position": position, "company": name[:_COMPANY_LENGTH]}
-                for position, name in enumerate(record.companies)
-            ],
-        )
+    connection.execute(article_details.insert(), {"article": seq, **details})
+    connection.execute(article_marks.insert(), {"article": seq, **_marks(keys, traits)})
+    _insert_companies(connection, seq, record.companies)
     return seq
 
 
-def lookalikes(
-    connection: sa.Connection, url: str, canonical: str, content: str | None
-) -> Sequence[Any]:
-    """Return the articles that have any of these keys."""
-    keys = {"url": url, "canonical": canonical, "content": content}
-    return connection.execute(_LOOKALIKES, keys).all()
+def fill(connection: sa.Connection, record: Record, keys: Keys, traits: int) -> None:
+    """Replace what the article with this record's id says. It keeps its place in the store."""
+    seq = connection.scalar(sa.select(articles.c.seq).where(articles.c.id == record.id))
+    if seq is None:
+        return
+    row, details = _rows(record)
+    connection.execute(articles.update().where(articles.c.seq == seq), row)
+    for table, values in (article_details, details), (article_marks, _marks(keys, traits)):
+        connection.execute(table.update().where(table.c.article == seq), values)
+    connection.execute(article_companies.delete().where(article_companies.c.article == seq))
+    _insert_companies(connection, seq, record.companies)
+
+
+def _rows(record: Record) -> tuple[dict[str, Any], dict[str, Any]]:
+    fields = dict(record.fields)
+    row = {name: fields.pop(name, None) for name in _IN_COLUMNS}
+    row["text"], row["fetched_at"] = row["text"] or "", record.fetched_at
+    row["published"] = date.fromisoformat(day) if (day := fields.get("published")) else None
+    return row, {"fields": json.dumps(fields, ensure_ascii=False), "raw": record.raw}
+
+
+def _marks(keys: Keys, traits: int) -> dict[str, Any]:
+    values = {"place_key": keys.place, "gist_key": keys.gist, "guid_key": keys.guid}
+    return {**values, "traits": int(traits)}
+
+
+def _insert_companies(connection: sa.Connection, seq: int, companies: Sequence[str]) -> None:
+    if rows := [
+        {"article": seq, "position": position, "company": name[:_COMPANY_LENGTH]}
+        for position, name in enumerate(companies)
+    ]:
+        connection.execute(article_companies.insert(), rows)
+
+
+def lookalikes(connection: sa.Connection, drafts: Iterable[Keys]) -> list[Stored]:
+    """Return the articles that have any of these keys, oldest first."""
+    numbers: set[int] = set()
+    for keys in drafts:
+        urls = zip_longest(_URLS, (keys.url, keys.canonical, keys.place, *keys.former))
+        values = {name.key: key for name, key in urls} | _marks(keys, 0)
+        numbers.update(connection.scalars(_LOOKALIKES, values | {"content_key": keys.content}))
+    rows = connection.execute(_STORED, {"numbers": list(numbers)}) if numbers else ()
+    return [
+        Stored(
+            *(row.id, row.source, row.url_key, row.content_key),
+            *(row.place_key, row.gist_key, row.guid_key),
+            fields=_fields(row),
+        )
+        for row in rows
+    ]
+
+
+def latest_traits(connection: sa.Connection, site: str) -> Sequence[int]:
+    return connection.scalars(_TRAITS, {"site": site}).all()
+
+
+def _fields(row: sa.Row[Any]) -> dict[str, Any]:
+    fields = json.loads(row.fields) | {name: getattr(row, name) for name in _IN_COLUMNS}
+    return {name: fields.get(name) for name in FIELDS}
 
 
 def load(connection: sa.Connection, numbers: Sequence[int]) -> list[Record]:
@@ -99,12 +182,11 @@ def load(connection: sa.Connection, numbers: Sequence[int]) -> list[Record]:
         companies[seq].append(company)
     records = []
     for row in connection.execute(_RECORDS, {"numbers": numbers}):
-        fields = json.loads(row.fields) | {name: getattr(row, name) for name in _IN_COLUMNS}
         record = Record(
             id=row.id,
             source=row.source,
             fetched_at=row.fetched_at,
-            fields={name: fields.get(name) for name in FIELDS},
+            fields=_fields(row),
             companies=tuple(companies[row.seq]),
             first_round=row.first_round,
             raw=row.raw,

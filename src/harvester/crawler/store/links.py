@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any
@@ -13,8 +14,10 @@ import sqlalchemy as sa
 
 from harvester.crawler.config.settings import Site
 from harvester.crawler.sources.listing import Entry, is_older
+from harvester.crawler.store import reissues
+from harvester.crawler.store.keys import digest, url_key
 from harvester.crawler.store.tables import links
-from harvester.crawler.store.types import in_chunks
+from harvester.crawler.store.types import Hash, in_chunks
 
 
 class State(StrEnum):
@@ -26,7 +29,18 @@ class State(StrEnum):
     FAILED = "failed"  # given up on
 
 
+TOO_OLD = "older than `max_age`"
+_PAST_BACKFILL = "past `backfill` in the first round"
 _UNDELIVERED = (State.PENDING, State.REJECTED, State.FAILED)
+# From so many tries on, a link keeps to its schedule however often the poller starts.
+_TRIES_AT_START = 30
+_FILLS_AT_START = 12
+
+# A link stays pending after its delivery while its page is still being tried.
+OUTCOME = sa.case(
+    ((links.c.state == State.PENDING) & links.c.article.is_not(None), State.STORED),
+    else_=links.c.state,
+).label("outcome")
 
 # Built once: these run for every article, and building one costs more than running it.
 _WAITING = (
@@ -35,7 +49,7 @@ _WAITING = (
     links.c.id.not_in(sa.bindparam("busy", expanding=True)),
 )
 _DUE = (
-    sa.select(links.c.entry, links.c.first_round, links.c.attempts)
+    sa.select(links)
     .where(*_WAITING, links.c.retry_at.is_(None) | (links.c.retry_at <= sa.bindparam("now")))
     .order_by(links.c.priority.desc())
     .limit(sa.bindparam("count"))
@@ -43,8 +57,14 @@ _DUE = (
 _NEXT_DUE = sa.select(sa.func.min(links.c.retry_at)).where(
     *_WAITING, links.c.retry_at > sa.bindparam("now")
 )
-_SEEN = sa.select(links.c.id, links.c.site, links.c.state, links.c.from_feed).where(
-    links.c.id.in_(sa.bindparam("keys", expanding=True))
+_KEYS = sa.bindparam("keys", expanding=True, type_=Hash)
+_KNOWN = sa.select(*(each for each in links.c if each.name not in ("url", "reason", "entry")))
+_SEEN = sa.union_all(_KNOWN.where(links.c.id.in_(_KEYS)), _KNOWN.where(links.c.link.in_(_KEYS)))
+_TWIN = (
+    sa.select(links.c.id)
+    .where(links.c.page == sa.bindparam("page"), links.c.site == sa.bindparam("site"))
+    .where(links.c.id != sa.bindparam("key"))
+    .limit(1)
 )
 _UPDATE = links.update().where(
     links.c.id == sa.bindparam("key"),
@@ -58,9 +78,18 @@ class Link:
     """A pending link."""
 
     site: str
+    id: str  # its entry's key, unless that was taken by an earlier entry with the same link
     entry: Entry
-    first_round: bool
-    attempts: int
+    first_round: bool = False
+    attempts: int = 0
+    troubled_at: datetime | None = None  # its first failed try
+    reason: str | None = None  # why its last try failed
+    article: str | None = None  # the id that it was delivered as, without its page
+    is_retitled: bool | None = None  # of a reissue: its title is new too
+
+    @property
+    def is_reissue(self) -> bool:
+        return self.id != self.entry.key
 
 
 @dataclass
@@ -78,39 +107,51 @@ def add(
 ) -> Added:
     """Queue the entries, given newest first, that the site has not listed before."""
     own, stored_elsewhere = _seen(connection, site.key, [entry.key for entry in entries])
-    now, added, rows = datetime.now(UTC), Added(), []
+    now, added, rows = datetime.now(UTC), Added(), {}
     for index, entry in enumerate(entries):
-        if known := own.get(entry.key):
-            if entry.from_feed and not known.from_feed and known.state in _UNDELIVERED:
-                _requeue_as_feed_entry(connection, site.key, entry)
+        key, start, earlier = entry.key, None, own.get(entry.key, [])
+        if any(row.id == key for row in earlier):
+            if _note_relisting(connection, site.key, entry, earlier):
                 added.queued += 1
-            continue
-        first_round, state = entry.key in first_round_keys, State.PENDING
-        is_too_old = is_older(entry.latest, site.max_age, now)
-        if is_too_old or (first_round and (backfill := backfill - 1) < 0):
-            state = State.SKIPPED
-        elif entry.key in stored_elsewhere:
-            state = State.DUPLICATE
+                continue
+            if not (start := reissues.start_of(entry, earlier, now)):
+                continue
+            key = digest(key, reissues.marks(entry))
+        first_round, state, reason = entry.key in first_round_keys, State.PENDING, None
+        if is_older(entry.latest, site.max_age, now):
+            state, reason = State.SKIPPED, TOO_OLD
+        elif first_round and (backfill := backfill - 1) < 0:
+            state, reason = State.SKIPPED, _PAST_BACKFILL
+        elif original := stored_elsewhere.get(key):
+            state, reason = State.DUPLICATE, same_as(original)
         added.queued += state is State.PENDING
         added.skipped += state is State.SKIPPED
-        rows.append(
-            {
-                "id": entry.key,
-                "site": site.key,
-                "state": state,
-                "from_feed": entry.from_feed,
-                "first_round": first_round,
-                # News goes before the backfill, a later round before an earlier one.
-                "priority": (0 if first_round else int(now.timestamp() * 1000) << 20) - index,
-                "attempts": 0,
-                "found_at": now,
-                "url": entry.url or "",
-                "entry": json.dumps(asdict(entry)) if state is State.PENDING else None,
-            }
-        )
+        link = url_key(entry.url) if entry.from_feed and entry.url else entry.key
+        rows[key] = {
+            "id": key,
+            "site": site.key,
+            "state": state,
+            "reason": reason,
+            "from_feed": entry.from_feed,
+            "first_round": first_round,
+            # News goes before the backfill, a later round before an earlier one.
+            "priority": (0 if first_round else int(now.timestamp() * 1000) << 20) - index,
+            "attempts": 0,
+            "found_at": now,
+            "retry_at": start,
+            "url": entry.url or "",
+            "entry": json.dumps(asdict(entry)) if state is State.PENDING else None,
+            "marks": reissues.marks(entry) if entry.from_feed else None,
+            "is_retitled": reissues.is_retitled(entry, earlier) if key != entry.key else None,
+            "link": entry.key if key != entry.key else link if link != key else None,
+        }
     if rows:
-        connection.execute(links.insert(), rows)
+        connection.execute(links.insert(), list(rows.values()))
     return added
+
+
+def same_as(article: str) -> str:
+    return f"the same as {article}"
 
 
 def forget_rejected(connection: sa.Connection, site: str) -> None:
@@ -129,29 +170,46 @@ def due(
 ) -> tuple[list[Link], datetime | None]:
     """Return up to `count` links to fetch now and, if there are fewer, when the next is due."""
     values = {"site": site, "busy": list(busy), "now": datetime.now(UTC), "count": count}
-    found = [
-        Link(site, Entry(**json.loads(row.entry)), row.first_round, row.attempts)
-        for row in connection.execute(_DUE, values)
-    ]
+    found = [_link(row) for row in connection.execute(_DUE, values)]
     return found, connection.scalar(_NEXT_DUE, values) if len(found) < count else None
 
 
-def finish(connection: sa.Connection, link: Link, state: State, reason: str | None = None) -> None:
-    """Take a link off the queue."""
-    _update(connection, link, state=state, reason=reason, entry=None, retry_at=None)
+def finish(
+    connection: sa.Connection,
+    link: Link,
+    state: State,
+    reason: str | None = None,
+    article: str | None = None,
+) -> None:
+    """Take a link off the queue. `article` is the id that it gave, or is a duplicate of."""
+    page = {"page": None} if state is State.STORED else {}
+    values = {"state": state, "reason": reason, "article": article, **page}
+    _update(connection, link, **values, entry=None, retry_at=None)
 
 
-def postpone(connection: sa.Connection, link: Link, reason: str, until: datetime) -> None:
-    _update(connection, link, reason=reason, attempts=link.attempts + 1, retry_at=until)
+def postpone(
+    connection: sa.Connection, link: Link, reason: str, until: datetime, page: str | None = None
+) -> None:
+    """`page` is the fingerprint of what the link gave, if it gave a page."""
+    values = {"reason": reason, "retry_at": until, "page": page, "article": link.article}
+    troubled_at = link.troubled_at or datetime.now(UTC)
+    _update(connection, link, **values, attempts=link.attempts + 1, troubled_at=troubled_at)
+
+
+def has_twin(connection: sa.Connection, link: Link, page: str) -> bool:
+    """Whether another link of the site was last postponed for the page with this fingerprint."""
+    return bool(connection.scalar(_TWIN, {"site": link.site, "key": link.id, "page": page}))
 
 
 def resume(connection: sa.Connection, sites: Sequence[str]) -> set[str]:
-    """Make every pending link due now, and return the sites that have any."""
+    """Make the pending links due now, and return the sites that have any."""
     waiting: set[str] = set()
     for chunk in in_chunks(sites):
         pending = links.c.site.in_(chunk), links.c.state == State.PENDING
         waiting.update(connection.scalars(sa.select(links.c.site).where(*pending).distinct()))
-        postponed = links.update().where(*pending, links.c.retry_at.is_not(None))
+        limit = sa.case((links.c.article.is_(None), _TRIES_AT_START), else_=_FILLS_AT_START)
+        is_postponed = links.c.retry_at.is_not(None) & (links.c.attempts < limit)
+        postponed = links.update().where(*pending, is_postponed)
         connection.execute(postponed.values(retry_at=None))
     return waiting
 
@@ -159,9 +217,9 @@ def resume(connection: sa.Connection, sites: Sequence[str]) -> set[str]:
 def rejected(
     connection: sa.Connection, sites: Sequence[str] | None, since: datetime | None
 ) -> Iterator[sa.Row[Any, Any, Any, Any, Any]]:
-    """Yield the links that were rejected or given up on, oldest first."""
+    """Yield the links that ended without an article of their own, oldest first."""
     query = sa.select(links.c.site, links.c.url, links.c.state, links.c.reason, links.c.found_at)
-    query = query.where(links.c.state.in_([State.REJECTED, State.FAILED]))
+    query = query.where(links.c.state.not_in([State.PENDING, State.STORED]))
     if sites is not None:
         query = query.where(links.c.site.in_(sites))
     if since:
@@ -170,33 +228,46 @@ def rejected(
     yield from connection.execute(query.execution_options(yield_per=1000))
 
 
+def _link(row: sa.Row[Any]) -> Link:
+    values = {each.name: getattr(row, each.name) for each in fields(Link)}
+    values["entry"] = Entry(**json.loads(row.entry))
+    return Link(**values)
+
+
 def _seen(
     connection: sa.Connection, site: str, keys: Sequence[str]
-) -> tuple[dict[str, Any], set[str]]:
-    own, stored_elsewhere = {}, set()
+) -> tuple[dict[str, list[Any]], dict[str, str]]:
+    """Return by key the site's own rows for each link, and the id that another site gave it."""
+    own, stored_elsewhere = defaultdict(list), {}
     for chunk in in_chunks(keys):
         for row in connection.execute(_SEEN, {"keys": chunk}):
             if row.site == site:
-                own[row.id] = row
-            elif row.state == State.STORED:
-                stored_elsewhere.add(row.id)
+                own[row.id].append(row)
+                own[row.link].append(row)
+            elif row.article and row.state != State.DUPLICATE:
+                stored_elsewhere[row.id] = row.article
     return own, stored_elsewhere
 
 
-def _requeue_as_feed_entry(connection: sa.Connection, site: str, entry: Entry) -> None:
-    """A lagging feed vouches for a link, so it is delivered whatever its page is."""
-    connection.execute(
-        links.update().where(links.c.id == entry.key, links.c.site == site),
-        {
-            "state": State.PENDING,
-            "from_feed": True,
-            "retry_at": None,
-            "entry": json.dumps(asdict(entry)),
-        },
-    )
+def _note_relisting(
+    connection: sa.Connection, site: str, entry: Entry, earlier: Sequence[Any]
+) -> bool:
+    """Note what a feed says of a known link, and tell whether that queued it again."""
+    known = next(row for row in earlier if row.id == entry.key)
+    if not entry.from_feed or known.marks or reissues.is_later(entry, known):
+        return False
+    values: dict[str, Any] = {"marks": reissues.marks(entry)}
+    if entry.url and url_key(entry.url) != entry.key:
+        values["link"] = url_key(entry.url)
+    # A lagging feed vouches for a link, so it is delivered whatever its page is.
+    if is_vouched_for := not known.from_feed and known.state in _UNDELIVERED:
+        values |= {"state": State.PENDING, "from_feed": True, "entry": json.dumps(asdict(entry))}
+        values["retry_at"] = None
+    connection.execute(links.update().where(links.c.id == entry.key, links.c.site == site), values)
+    return is_vouched_for
 
 
 def _update(connection: sa.Connection, link: Link, **values: Any) -> None:
     # A link that a feed vouched for during its download stays queued, as a feed entry.
-    which = {"key": link.entry.key, "of_site": link.site, "was_from_feed": link.entry.from_feed}
+    which = {"key": link.id, "of_site": link.site, "was_from_feed": link.entry.from_feed}
     connection.execute(_UPDATE, which | values)

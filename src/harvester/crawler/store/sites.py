@@ -8,6 +8,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
+from harvester.crawler.store.links import OUTCOME
 from harvester.crawler.store.tables import articles, links, sites
 
 _UPDATE = sites.update().where(sites.c.id == sa.bindparam("site"))
@@ -32,9 +33,9 @@ def urls(connection: sa.Connection) -> dict[str, str]:
 
 def link_counts(connection: sa.Connection) -> Mapping[str, Counter[str]]:
     """Count each site's links by state."""
-    query = sa.select(links.c.site, links.c.state, sa.func.count())
+    query = sa.select(links.c.site, OUTCOME, sa.func.count())
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for site, state, count in connection.execute(query.group_by(links.c.site, links.c.state)):
+    for site, state, count in connection.execute(query.group_by(links.c.site, OUTCOME)):
         counts[site][state] = count
     return counts
 

@@ -21,6 +21,9 @@ sites = sa.Table(
     sa.Column("last_error_at", Instant),
     sa.Column("failures", sa.Integer, nullable=False, default=0),
     sa.Column("textless", sa.Integer, nullable=False, default=0),
+    sa.Column("alarms", LongText),  # JSON: what is wrong with the site, and for how long
+    sa.Column("resting_until", Instant),  # no round is expected before
+    sa.Column("outputs", LongText),  # JSON: where each output that is owed its articles leads
     **TABLE_OPTIONS,
 )
 
@@ -41,6 +44,15 @@ links = sa.Table(
     sa.Column("reason", LongText),
     # JSON: what the listing said about the link, kept while it is pending.
     sa.Column("entry", LongText),
+    sa.Column("troubled_at", Instant),  # its first failed try
+    sa.Column("page", Hash),  # the fingerprint of the page that it was last doubted for
+    sa.Column("article", Hash),  # the id that it was delivered as, or is a duplicate of
+    # Of a feed entry: hashes of its guid, title and date, and its link's key if `id` is not that.
+    sa.Column("marks", Hash),
+    sa.Column("link", Hash),
+    sa.Column("is_retitled", sa.Boolean),  # no earlier entry with its link had its title
+    sa.Index("links_by_link", "link"),
+    sa.Index("links_by_page", "page"),
     sa.Index("links_by_site", "site", "state", "priority"),
     **TABLE_OPTIONS,
 )
@@ -67,6 +79,21 @@ articles = sa.Table(
     sa.Index("articles_by_url", "url_key", unique=True),
     sa.Index("articles_by_content", "content_key", unique=True),
     sa.Index("articles_by_site", "site", "stored_at"),
+    **TABLE_OPTIONS,
+)
+
+# What else finds an article's repeats (see `Keys`), and how its page was (see `Traits`).
+article_marks = sa.Table(
+    "article_marks",
+    metadata,
+    sa.Column("article", Serial, sa.ForeignKey("articles.seq"), primary_key=True),
+    sa.Column("place_key", Hash),
+    sa.Column("gist_key", Hash),
+    sa.Column("guid_key", Hash),
+    sa.Column("traits", sa.Integer, nullable=False),
+    sa.Index("marks_by_place", "place_key"),
+    sa.Index("marks_by_gist", "gist_key"),
+    sa.Index("marks_by_guid", "guid_key"),
     **TABLE_OPTIONS,
 )
 
