@@ -1,6 +1,7 @@
 """Markdown and HTML keep the story's structure, and page text stays text in both."""
 
 from html import escape
+from urllib.parse import quote
 
 import lxml.html
 import pytest
@@ -9,6 +10,9 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 import harvester
+from harvester.formats.addresses import images_of, links_of, videos_of
+from harvester.formats.html import to_html
+from harvester.formats.markdown import to_markdown
 from tests.core.pages import URL, page
 
 RENDERER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -117,3 +121,92 @@ def test_page_text_stays_text(markup):
         assert visible(root.text_content()) == visible(article.text)
         assert not root.xpath("//script | //img | //hr | //@*[starts-with(name(), 'on')]")
         assert set(root.xpath("//@href")) <= {"https://news.example.com/x"}
+
+
+@pytest.mark.parametrize(
+    ("markup", "markdown"),
+    [
+        ("<h2>Part one<br>The audit</h2>", "## Part one\n\n## The audit"),
+        ("<h2><b>What the audit<br>found</b></h2>", "## What the audit found"),
+        ('<h2><a href="/x">A<br>B</a></h2>', "## [A B](https://news.example.com/x)"),
+        ("<ol><li>a<li>b</ol><ol><li>c</ol><ol start=7><li>d</ol>", "1. a\n2. b\n\n1) c\n\n7. d"),
+        ("<ul><li>a</ul><ul><li>b</ul>", "- a\n\n+ b"),
+        ("<ol><li>a<li value=5>b<li><li>c</ol>", "1. a\n\n5) b\n\n7. c"),
+        ("<ol reversed><li>a<li>b</ol>", "2. a\n\n1) b"),
+    ],
+)
+def test_lines_of_headings_and_numbers_of_items_survive(markup, markdown):
+    article = whole(markup)
+    assert article.markdown == markdown
+    assert RENDERER.render(markdown).count("<ol") == article.html.count("<ol")
+
+
+CLIP = "https://www.youtube.com/embed/a_b"
+
+
+@pytest.mark.parametrize(
+    ("markup", "videos"),
+    [
+        (f'<p><iframe src="{CLIP}"></iframe></p>', [CLIP]),
+        (f'<iframe src="about:blank" data-cookieblock-src="{CLIP}"></iframe>', [CLIP]),
+        (
+            f'<iframe data-src="{CLIP}"></iframe>'
+            f'<noscript><iframe src="{CLIP}"></iframe></noscript>',
+            [CLIP],
+        ),
+        (
+            f'<iframe src="//cdn.embedly.com/widgets/media.html?src={quote(CLIP)}&a=1"></iframe>',
+            [CLIP],
+        ),
+        (
+            f'<figure class="kg-card"><iframe src="{CLIP}"></iframe><figcaption>At work</figure>',
+            [CLIP],
+        ),
+        ('<lite-youtube videoid="a_b"></lite-youtube>', [CLIP]),
+        (
+            '<video src="blob:x"><source src="//m.test/1.mp4">No video</video>',
+            ["https://m.test/1.mp4"],
+        ),
+        ('<audio src="//m.test/1.mp3"></audio>', ["https://m.test/1.mp3"]),
+        ('<iframe src="//m.test/e/1" allow="autoplay"></iframe>', ["https://m.test/e/1"]),
+        ('<iframe src="//ads.m.test/video/1" allow="autoplay"></iframe>', []),
+        ('<div class="advert"><video src="//m.test/1.mp4"></video></div>', []),
+        ('<iframe src="//m.test/player" width="0" height="0"></iframe>', []),
+        ('<iframe src="//m.test/ns.html?id=video"></iframe>', []),
+        ('<iframe src="javascript:video/play()"></iframe>', []),
+    ],
+)
+def test_players_stay_as_links_and_other_frames_go(markup, videos):
+    article = harvester.extract(page(markup), url=URL)
+    assert list(videos_of(article.body)) == videos
+    assert article.text == harvester.extract(page()).text
+    for rendered in (article.html, RENDERER.render(article.markdown)):
+        assert lxml.html.fromstring(rendered).xpath("//@href") == videos
+
+
+POINTING = (
+    '<p>See <a href="/b">this</a>, <a href="/a"><b>that</b></a>, <a href="/b">this</a> or '
+    '<a href="mailto:a@b.test">us</a>.</p><img src="/1.jpg" alt="Quay">'
+    f'<iframe src="{CLIP}" title="A [clip]"></iframe>'
+    '<table><tr><td>a<td><img src="/2.jpg"><tr><td>b<td>c<audio src="/3.mp3"></audio>'
+    "<tr><td>d<td>e</table><p>End</p>"
+)
+
+
+def test_what_a_body_points_to_survives_a_record():
+    article, site = whole(POINTING), "https://news.example.com"
+    for body in (article.body, harvester.Article.from_dict(article.to_dict(["html", "text"])).body):
+        assert links_of(body) == (f"{site}/b", f"{site}/a")
+        assert images_of(body) == (f"{site}/1.jpg", f"{site}/2.jpg")
+        assert videos_of(body) == (CLIP, f"{site}/3.mp3")
+        assert (to_markdown(body), to_html(body)) == (article.markdown, article.html)
+
+
+@pytest.mark.parametrize("links", [True, False])
+@pytest.mark.parametrize("images", [True, False])
+def test_links_and_images_can_be_left_out(links, images):
+    markdown = to_markdown(whole(POINTING).body, links=links, images=images)
+    root = lxml.html.fromstring(RENDERER.render(markdown))
+    assert (len(root.xpath("//a")), len(root.xpath("//img"))) == (6 * links, 2 * images)
+    assert root.text_content().startswith("See this, that, this or us.")
+    assert (len(root.xpath("//td")), root.xpath("//strong/text()")) == (4, ["that"])

@@ -77,6 +77,18 @@ LISTINGS = cases(
     + each("<div><span>{}</span></div>", empty="<br>")
     + "</div>",
     code_with_breaks="<p><code>" + each("{}", "<br>\n", "&nbsp;") + "</code></p>",
+    numbers_as_tokens="<pre><code>"
+    + each('<span class="comment linenumber">{n}</span><span>{}\n</span>')
+    + "</code></pre>",
+    enlighter='<div><div class="enlighter">'
+    + each("<div><div>{}</div></div>")
+    + f'</div><div class="enlighter-raw">{CODE}</div></div>',
+    empty_gutters="<pre><ol>"
+    + each("<li><div><div></div></div><div>{}</div></li>")
+    + "</ol></pre>",
+    code_a_line="<pre>" + each("<code>{}</code>", empty="<br>") + "</pre>",
+    div_a_line="<div>" + each("<div><code>{}</code></div>", "", "&nbsp;", "&nbsp;") + "</div>",
+    xmp=f"<xmp>{CODE}</xmp>",
     code_alone=f'<div><code class="language-python">{CODE}</code></div>',
 )
 
@@ -133,6 +145,23 @@ IN_A_SENTENCE = cases(
     wordpress=(f'<img class="latex" src="/latex.php?latex=1" alt="{TEX}">', TEX),
     mathml=(f"<math>\n {HALF}\n</math>", "(a+b)/2"),
     mathml_power=("<math><msup><mn>10</mn><mn>3</mn></msup></math>", "10^3"),
+    mathml_prefixed=("<m:math><m:msup><m:mn>10</m:mn><m:mn>3</m:mn></m:msup></m:math>", "10^3"),
+    mathjax_glyphs=(
+        '<mjx-container><mjx-msup><mjx-c class="mjx-c1D465 TEX-I"></mjx-c><mjx-script>'
+        '<mjx-c class="mjx-c32"></mjx-c></mjx-script></mjx-msup></mjx-container>',
+        "x^2",
+    ),
+    mathjax_svg=(
+        '<mjx-container><svg><g data-mml-node="mfrac"><use data-c="31"></use>'
+        '<use data-c="32"></use><rect></rect></g></svg></mjx-container>',
+        "1/2",
+    ),
+    katex_drawn_stacks=(
+        '<span class="katex"><span class="mfrac"><span class="vlist"><span>2</span><span></span>'
+        '<span>x<span class="msupsub"><span class="vlist"><span>3</span></span></span></span>'
+        "</span></span></span>",
+        "(x^3)/2",
+    ),
     mathml_root=("<math><msqrt><msub><mi>x</mi><mi>i</mi></msub></msqrt></math>", "√(x_i)"),
     tooltip_text=(
         '<span class="tooltip">par<span class="tooltiptext">The face value.</span></span>',
@@ -152,6 +181,16 @@ IN_A_SENTENCE = cases(
         '<span><span class="tooltip-text">par</span><span class="tooltip-box">The face value of a '
         "bond.</span></span>",
         "par",
+    ),
+    tooltip_beside=('<a href="/g">par</a><span class="mdl-tooltip">The face value.</span>', "par"),
+    tooltip_faded=(
+        '<span>par<span class="opacity-0 group-hover:opacity-100">The face value.</span></span>',
+        "par",
+    ),
+    tooltip_shorter=(
+        '<span class="tooltip">the nominal value<span class="tooltiptext">Also called par</span>'
+        "</span>",
+        "the nominal value",
     ),
     footnote_preview=(
         'par<span><sup>1</sup><span class="footnote_tooltip">See the annual report.</span></span>',
@@ -216,6 +255,10 @@ def test_a_standfirst_in_a_heading_is_a_paragraph(markup):
     assert article.markdown.startswith(f"{STANDFIRST}\n\n{LEAD}")
 
 
+def test_a_subheading_may_hold_a_paragraph():
+    assert "\n## What next\n" in harvester.extract(page("<h2><p>What next</p></h2>")).markdown
+
+
 def test_a_first_subheading_stays_one():
     story = f"<h2>What the audit found</h2><p>{LEAD}</p><p>{MIDDLE}</p><h2>Next</h2><p>{LAST}</p>"
     assert harvester.extract(page(story=story)).markdown.startswith("## What the audit found")
@@ -233,6 +276,7 @@ def test_a_first_subheading_stays_one():
         other_attribute='<img src="/img/grey.gif" data-actualsrc="/p.jpg">',
         tiny_preview='<img src="/p.jpg?w=20&blur=9" srcset="/p.jpg 900w">',
         noscript='<img src="data:,"><noscript><img src="/p.jpg"></noscript>',
+        noscript_copy='<img data-src="/p.jpg"><noscript><img src="/p-1024.jpg"></noscript>',
         amp='<amp-img src="/p.jpg" width="800" height="600"></amp-img>',
         beside_icons='<img src="/p.jpg"><img src="/ui/icon-zoom.svg"><img src="/a.png" '
         'style="width:16px"><img class="icon" src="/b.png"><img src="/themes/x/images/arrow.png">',

@@ -75,16 +75,24 @@ def _media(block: Picture | Player, base_url: str | None) -> str:
         return ""
     if isinstance(block, Picture):
         return f"![{escape(block.alt)}]({_destination(src)})"
-    return f"[{escape(block.title or src)}]({_destination(src)})"
+    if not block.title:
+        return f"<{src.translate(_URL_ESCAPES)}>"
+    return f"[{escape(block.title)}]({_destination(src)})"
 
 
 def _paragraph(paragraph: Paragraph, base_url: str | None) -> str:
     if paragraph.tag == "pre":
         fence = _fence(paragraph.text, 3)
         return f"{fence}\n{paragraph.text}\n{fence}".replace("\r", "\n")
-    text = _inline(paragraph, base_url)
     if paragraph.tag == "p":
-        return "  \n".join(map(_as_plain_line, text.split("\n")))
+        return "  \n".join(map(_as_plain_line, _inline(paragraph, base_url).split("\n")))
+    return _heading(paragraph, base_url)
+
+
+def _heading(paragraph: Paragraph, base_url: str | None) -> str:
+    all_bold = Mark(0, len(paragraph.text), "strong")  # which a heading is anyway
+    marks = tuple(mark for mark in paragraph.marks if mark != all_bold)
+    text = _inline(paragraph._replace(marks=marks), base_url)
     # A heading has one line, so each gets its own, unless a link or a sentence runs across them.
     is_one = any(
         "\n" in paragraph.text[mark.start : mark.stop]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from itertools import islice
 
 from harvester.page.parsing import Element
@@ -20,18 +21,19 @@ _NOT_A_PICTURE = re.compile(
     # A short name made for an interface, or a file that came with the site's design.
     r"|/(?:\w{1,12}[-_])?(?:icon?s?|btn|button|arrow|spinner|loader|bullet)(?:[-_][\w-]{1,16})?"
     r"\.(?:svg|gif|png)|/(?:themes?|plugins|skins?)/[^?]*\.(?:svg|gif|png)"
+    r"|(?:icon|arrow|lazy)[^/]{0,30}\.svg"
     # A blurred preview.
     r"|[?&,/](?:w|width)[=_][1-4]?\d(?:$|[&,/])"
 )
 _ICON_CLASS = re.compile(r"(?:^|[\s_-])(?:icon|emoji|smiley|avatar)(?:$|\s)")
 _STYLED_SIZE = re.compile(r"(?<![-\w])(?:width|height): ?(\d+)px")
-_SMALLEST = 50
+_SMALLEST, _MOST_PARTS = 50, 30
 
 
 def picture_source(image: Element) -> str | None:
     """Return the address as written, or `None` for an icon, a tracking pixel or a placeholder."""
     if image.tag == "picture":  # its <img> stands for it, if it has one
-        return _widest(_offered(image)) if next(image.iter("img"), None) is None else None
+        return None if any(one.tag == "img" for one in _parts(image)) else _widest(_offered(image))
     attributes = {str(name): str(value) for name, value in image.items()}
     # A lazy picture may state the size of its placeholder.
     is_lazy = "data-src" in attributes and attributes.get("width", "1") in ("0", "1")
@@ -44,7 +46,7 @@ def picture_source(image: Element) -> str | None:
             return source
     sets = [attributes.get(name) for name in _SETS]
     # The parser puts what follows a <source> inside it.
-    for parent in islice(image.iterancestors(), 20):
+    for parent in islice(image.iterancestors(), _MOST_PARTS):
         if parent.tag == "picture":
             return _widest(sets + _offered(parent))
     return _widest(sets)
@@ -63,7 +65,13 @@ def is_tiny(element: Element, smallest: int) -> bool:
 
 
 def _offered(picture: Element) -> list[str | None]:
-    return [source.get(name) for source in islice(picture.iter("source"), 20) for name in _SETS]
+    return [
+        one.get(name) for one in _parts(picture) if one.tag == "source" for name in (*_SETS, "src")
+    ]
+
+
+def _parts(picture: Element) -> Iterator[Element]:
+    return islice(picture.iterdescendants(), _MOST_PARTS)
 
 
 def _widest(sets: list[str | None]) -> str | None:

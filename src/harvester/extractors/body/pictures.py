@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from html import unescape
 
 import numpy as np
 
 from harvester.extractors.body.rules.thresholds import NEARLY_ALL_LINKED
 from harvester.formats.blocks import Picture, Player
+from harvester.page.parsing import Element
 from harvester.page.pictures import PICTURE, picture_source
 from harvester.page.players import PLAYER, player_source
 from harvester.page.tree import DensityTree, Role
@@ -21,7 +23,7 @@ _FURNITURE = INSERTS | Role.TEASER
 _ILLUSTRATION = Role.FIGURE | Role.MEDIA | Role.CAPTION
 _MEDIA = PICTURE | PLAYER
 _PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif)\b", re.IGNORECASE)
-_BLOCKS_IN_A_CAPTION, _MOST_WRAPPERS = 3, 5
+_BLOCKS_IN_A_CAPTION, _MOST_WRAPPERS, _LONGEST_CAPTION = 3, 5, 300
 
 
 def find_media(
@@ -35,7 +37,9 @@ def find_media(
         container = tree.parent[tree.owner[first]]
     start = tree.opens[container] if headline is None or headline > first else tree.starts[headline]
     stop = tree.starts[last + 1] if last + 1 < len(tree) else len(tree.pieces)
-    nodes = (_MEDIA[tree.tag] & tree.shown[tree.parent]).nonzero()[0]
+    is_media = _MEDIA[tree.tag] & tree.shown[tree.parent]
+    is_media[tree.closed] = False
+    nodes = is_media.nonzero()[0]
     nodes = nodes[
         (tree.opens[nodes] > start) & (tree.opens[nodes] < min(stop, tree.closes[container]))
     ]
@@ -54,9 +58,13 @@ def find_media(
     is_own |= PLAYER[tree.tag[nodes]] & (tree.own_roles[holders] & (Role.EMBED | Role.CONSENT) != 0)
     is_own &= ~tree.within(is_dropped & is_furniture)[holders]
     found: dict[str, tuple[int, Picture | Player]] = {}
+    last_found = 0
     for node, holder in zip(nodes[is_own].tolist(), holders[is_own].tolist(), strict=True):
+        if _is_fallback(tree, node, last_found):
+            continue
         if (media := _read(tree, node)) and not _is_insert(tree, node, holder):
             found.setdefault(media.src, (node, media))
+            last_found = node
     return np.array([node for node, _ in found.values()], np.int64), [
         media for _, media in found.values()
     ]
@@ -65,10 +73,26 @@ def find_media(
 def _read(tree: DensityTree, node: int) -> Picture | Player | None:
     element = tree.elements[node]
     if PLAYER[tree.tag[node]]:
-        source = None if node in tree.closed else player_source(element)
-        return Player(source, tidy(element.get("title", ""))) if source else None
-    source = picture_source(element) if tree.shown[node] else None
-    return Picture(source, tidy(element.get("alt", ""))) if source else None
+        source = player_source(element)
+        return Player(source, _label(element, "title")) if source else None
+    source = picture_source(element)
+    return Picture(source, _label(element, "alt")) if source else None
+
+
+def _is_fallback(tree: DensityTree, node: int, other: int) -> bool:
+    """Tell whether one of two neighbours is the other's copy in a `<noscript>`."""
+    if node - other > _MOST_WRAPPERS or tree.tag[node] != tree.tag[other]:
+        return False
+    one, two = (tree.tag[tree.parent[each]] == CODES["noscript"] for each in (node, other))
+    if one == two:
+        return False
+    copy, shown = (node, other) if one else (other, node)
+    box = tree.parent[tree.parent[copy]]
+    return bool(box < shown < tree.end[box] and tree.ink[box] < _LONGEST_CAPTION)
+
+
+def _label(element: Element, attribute: str) -> str:
+    return tidy(unescape(element.get(attribute, "")))  # templates often escape it twice
 
 
 def _is_insert(tree: DensityTree, node: int, holder: int) -> bool:

@@ -20,7 +20,7 @@ _LIST = tag_set("ul ol")
 _MEMBER = tag_set("li td th")
 _MAX_NESTING = 16
 _SHORTEST_STANDFIRST, _USUAL_STANDFIRST, _LONGEST_HEADING = 30, 60, 250
-_MOST_LINKED = 0.3
+_SECOND_STANDFIRST, _MOST_LINKED = 120, 0.3
 
 # A block, after the nodes of the groups that it is in, outermost first.
 _Placed = tuple[tuple[int, ...], Block]
@@ -60,8 +60,17 @@ def _tags(tree: DensityTree, blocks: Ints, headline: int | None) -> list[str]:
     nodes = tree.nearest(is_special)[tree.owner[blocks]]
     codes = np.where(is_special[nodes], tree.tag[nodes], CODES["p"])
     tags = [NAMES[code] for code in codes.tolist()]
+    # The parser ends a heading at a <p>, which leaves it empty before its own text.
+    before = tree.owner[blocks] - 1
+    for slot in (HEADING[tree.tag[before]] & (tree.ink[before] == 0)).nonzero()[0].tolist():
+        text = tree.texts[blocks[slot]]
+        if tags[slot] == "p" and len(text) < _USUAL_STANDFIRST and text[-1].isalnum() and slot:
+            tags[slot] = NAMES[tree.tag[before[slot]]]
     if tags[0][0] == "h" and _is_standfirst(tree, int(blocks[0]), nodes, headline):
         tags[0] = "p"
+    # Some papers have two standfirsts.
+    if len(tags) > 1 and tags[1][0] == "h" and len(tree.texts[blocks[1]]) > _SECOND_STANDFIRST:
+        tags[1] = "p"
     return tags
 
 

@@ -63,10 +63,11 @@ class Flow(Outline):
                 is_unseen[node] = False
         # A slot's own content shows only if its host has nothing to fill it with.
         if slots := self.tagged("slot"):
-            roots = self.nearest(self.tag == CODES["template"])[slots].tolist()
-            filled = {root: _filled_slots(self.elements[root]) for root in set(roots) if root}
-            for slot, root in zip(slots, roots, strict=True):
-                is_unseen[slot] = self.elements[slot].get("name", "") in filled.get(root, ())
+            is_root = (self.tag == CODES["template"]) & ~is_unseen
+            hosts = self.parent[self.nearest(is_root)[slots]].tolist()
+            filled = {host: _filled_slots(self.elements[host]) for host in set(hosts) if host}
+            for slot, host in zip(slots, hosts, strict=True):
+                is_unseen[slot] = self.elements[slot].get("name", "") in filled.get(host, ())
 
     def _read_text(self) -> None:
         """Fill `pieces` with the text at each position."""
@@ -116,7 +117,7 @@ class Flow(Outline):
         self.own_roles[nodes] |= np.fromiter(others, np.int64, len(nodes))
 
 
-def _filled_slots(template: Element) -> set[str]:
-    others = [*template.itersiblings("*"), *template.itersiblings("*", preceding=True)]
-    names = {other.get("slot", "") for other in others}
-    return names | {""} if (template.tail or "").strip() else names
+def _filled_slots(host: Element) -> set[str]:
+    names = {child.get("slot", "") for child in host.iterchildren("*") if child.tag != "template"}
+    texts = (host.text, *(child.tail for child in host))
+    return names | {""} if any(text and text.strip() for text in texts) else names

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
-from harvester.page.parsing import Element
 from harvester.page.tree.flow import Flow
+from harvester.page.tree.notation import from_katex, from_mathml
 from harvester.page.tree.roles import Role
 from harvester.page.tree.tags import CODES, tag_set
 from harvester.page.tree.text import tidy
@@ -15,32 +16,18 @@ _SOURCES = ("alttext", "data-math", "data-latex", "data-tex", "data-formula", "d
 _STYLED = re.compile(r"\{\\(?:display|text)style (.*)\}", re.DOTALL)
 _TEX_SYNTAX = re.compile(r"[\\_*\[]")
 _TEX_PICTURE = re.compile(r"\b(?:latex|tex|math|ql-img-[\w-]+)\b(?!-)")
-_LAYOUTS = {
-    ("mfrac", 2): "{}/{}",
-    ("msup", 2): "{}^{}",
-    ("msub", 2): "{}_{}",
-    ("munder", 2): "{}_{}",
-    ("msubsup", 3): "{}_{}^{}",
-    ("munderover", 3): "{}_{}^{}",
-    ("mroot", 2): "{}^(1/{})",
-}
-_JOINERS = {"mtable": "; ", "mtr": ", ", "mfenced": ", "}
-_FRAMES = {"msqrt": "√({})", "mfenced": "({})"}
-_UNSPOKEN = frozenset(("annotation", "annotation-xml", "mphantom"))
-_ONE_TERM = re.compile(r"[\d.]+|[^\W\d]+|.|\([^()]*\)")
-_INVISIBLE_OPERATORS = dict.fromkeys(range(0x2061, 0x2065))
-_DEEPEST = 60
 
 
 def write_formulas(flow: Flow, named: int) -> None:
     """Libraries give a formula a drawn copy, a spoken one and its source; any may be missing."""
-    formulas = _drawn(flow) if named & Role.FORMULA or flow.tag_counts[CODES["math"]] else {}
+    has_tags = flow.tag_counts[CODES["math"]] or flow.tag_counts[CODES["mjx-container"]]
+    formulas = _drawn(flow) if has_tags or named & Role.FORMULA else {}
     formulas |= _pictured(flow)
     for node in flow.tagged("script"):
         script = flow.elements[node]
         if script.get("type", "").startswith("math/tex") and flow.shown[flow.parent[node]]:
             formulas[node] = (script.text or "").replace("% <![CDATA[", "").replace("%]]>", "")
-            for copy in script.itersiblings("*", preceding=True):
+            for copy in islice(script.itersiblings("*", preceding=True), 3):
                 if "MathJax" not in copy.get("class", "") or (copy.tail or "").strip():
                     break
                 formulas[flow.numbers[copy]] = ""
@@ -50,8 +37,8 @@ def write_formulas(flow: Flow, named: int) -> None:
             continue
         done, text = int(flow.end[node]), tidy(formulas[node])
         element = flow.elements[node]
-        is_apart = element.get("display") or "display" in element.get("class", "")
-        flow.rewrite(node, f" {text} " if text and is_apart not in (False, "inline") else text)
+        is_apart = element.get("display") == "block" or "display" in element.get("class", "")
+        flow.rewrite(node, f" {text} " if text and is_apart else text)
         if _TEX_SYNTAX.search(text):  # as code, Markdown needs no escapes in it
             flow.tag[node] = CODES["code"]
     if formulas:
@@ -60,13 +47,14 @@ def write_formulas(flow: Flow, named: int) -> None:
 
 def _drawn(flow: Flow) -> dict[int, str]:
     is_math = flow.tag == CODES["math"]
-    is_formula = is_math | ((flow.own_roles & Role.FORMULA != 0) & ~flow.is_block)
+    is_formula = is_math | (flow.tag == CODES["mjx-container"])
+    is_formula |= (flow.own_roles & Role.FORMULA != 0) & ~flow.is_block
     is_formula &= flow.shown & (flow.count_inside(is_math) < 2)
     is_formula &= flow.count_inside(_PROSE[flow.tag]) == 0  # left unclosed
     formulas = {}
     for node in (is_formula & ~flow.within(is_formula)[flow.parent]).nonzero()[0].tolist():
         element = flow.elements[node]
-        math = next(element.iter("math"), None)
+        math = next(element.iter("math", "mml:math", "m:math"), None)
         holders = [element] if math is None else [math, element]
         if flow.ink[flow.parent[node]] == flow.ink[node]:
             holders.append(flow.elements[flow.parent[node]])
@@ -79,8 +67,11 @@ def _drawn(flow: Flow) -> dict[int, str]:
         if source := next(filter(None, sources), None):
             styled = _STYLED.fullmatch(source.strip())
             formulas[node] = styled[1] if styled else source
+        elif math is not None or element.tag == "mjx-container":
+            formulas[node] = from_mathml(element if math is None else math)
         else:
-            formulas[node] = flow.raw_text(node) if math is None else _on_one_line(math, 0)
+            is_katex = "katex" in element.get("class", "")
+            formulas[node] = from_katex(element) if is_katex else flow.raw_text(node)
     return formulas
 
 
@@ -94,17 +85,3 @@ def _pictured(flow: Flow) -> dict[int, str]:
         if _TEX_PICTURE.search(flow.elements[node].get("class", ""))
         and (alt := flow.elements[node].get("alt"))
     }
-
-
-def _on_one_line(element: Element, depth: int) -> str:
-    """Spell out MathML's layout, without which ten cubed would read as 103."""
-    if depth > _DEEPEST:
-        return "".join(map(str, element.itertext()))
-    tag = str(element.tag)
-    children = [one for one in element.iterchildren("*") if one.tag not in _UNSPOKEN]
-    parts = [_on_one_line(child, depth + 1) + (child.tail or "").strip() for child in children]
-    if layout := _LAYOUTS.get((tag, len(parts))):
-        return layout.format(*(one if _ONE_TERM.fullmatch(one) else f"({one})" for one in parts))
-    own = (element.text or "").translate(_INVISIBLE_OPERATORS)
-    text = (own if tag == "mtext" else own.strip()) + _JOINERS.get(tag, "").join(parts)
-    return _FRAMES.get(tag, "{}").format(text)

@@ -7,29 +7,36 @@ import re
 import numpy as np
 
 from harvester.page.tree.flow import Flow
-from harvester.page.tree.outline import Flags, running_total
-from harvester.page.tree.roles import Role
+from harvester.page.tree.outline import Flags, Ints, running_total
+from harvester.page.tree.roles import Role, label_roles
 from harvester.page.tree.tags import CODES, tag_set
 from harvester.page.tree.text import LINE_BREAK
 
 _PRE, _CODE = CODES["pre"], CODES["code"]
+_PREFORMATTED = tag_set("pre xmp")
 _CELL = tag_set("td th")
 _PROSE = tag_set("p h1 h2 h3 h4")
 _NUMBERS = re.compile(r"[\d\s\0.:|]*")
 _BREAK_IN_SOURCE = re.compile(r"[ \t]?\r?\n[ \t]*")
+_LINE_CLASS = re.compile(r"\bline(?:$|\s)")
+_MOST_NESTED = 6
 _NEW_LINE = ("\n", "\r", LINE_BREAK)
 
 
 def write_listings(flow: Flow, named: int) -> None:
-    counts = flow.tag_counts
-    if not (counts[_PRE] or counts[_CODE] or named & (Role.LISTING | Role.CODE_LINE)):
+    has_code = any(flow.tag_counts[CODES[name]] for name in ("pre", "code", "xmp"))
+    if not (has_code or named & (Role.LISTING | Role.CODE_LINE)):
         return
-    is_listing = (flow.tag == _PRE) & flow.shown
-    in_pre = flow.within(is_listing)
+    is_listing = _PREFORMATTED[flow.tag] & flow.shown
     is_other = (flow.own_roles & Role.LISTING != 0) & flow.is_block
     is_other &= flow.count_inside(is_listing) == 0
-    is_other[_code_on_its_own(flow, in_pre)] = True
     is_line = flow.own_roles & Role.CODE_LINE != 0
+    if flow.tag_counts[_CODE]:
+        is_code = (flow.tag == _CODE) & ~flow.within(flow.tag == _CODE)[flow.parent]
+        in_pre = flow.within(is_listing)
+        is_other[_code_on_its_own(flow, is_code & ~in_pre)] = True
+        is_line[_rows_of_code(flow, is_code & ~in_pre)] = True
+        flow.is_block[_touching_code(flow, is_code & is_listing[flow.parent])] = True
     if not (is_listing | is_other | is_line).any():
         return
     is_text = flow.count_inside(_PROSE[flow.tag]) > 0
@@ -54,9 +61,9 @@ def write_listings(flow: Flow, named: int) -> None:
     flow.own_roles[is_inside] = flow.is_block[is_inside] = False
 
 
-def _code_on_its_own(flow: Flow, in_pre: Flags) -> list[int]:
+def _code_on_its_own(flow: Flow, is_code: Flags) -> list[int]:
     """Return the `<code>` elements of several lines that are in no sentence."""
-    nodes = ((flow.tag == _CODE) & ~in_pre & (flow.ink > 0)).nonzero()[0]
+    nodes = (is_code & (flow.ink > 0)).nonzero()[0]
     if not len(nodes):
         return []
     edges = np.concatenate((flow.opens[flow.is_block], flow.closes[flow.is_block]))
@@ -64,7 +71,7 @@ def _code_on_its_own(flow: Flow, in_pre: Flags) -> list[int]:
     is_edge[flow.ink_before[edges]] = True
     starts = flow.ink_before[flow.opens[nodes]]
     is_alone = is_edge[starts] & is_edge[starts + flow.ink[nodes]]
-    nodes = nodes[is_alone & (flow.tag[flow.parent[nodes]] != _CODE)]
+    nodes = nodes[is_alone]
     return [
         node
         for node in nodes.tolist()
@@ -72,32 +79,56 @@ def _code_on_its_own(flow: Flow, in_pre: Flags) -> list[int]:
     ]
 
 
+def _rows_of_code(flow: Flow, is_code: Flags) -> Ints:
+    """Return the `<div>`s that hold one `<code>` each, where they fill their parent."""
+    nodes = is_code.nonzero()[0]
+    rows = flow.parent[nodes]
+    rows = rows[(flow.tag[rows] == CODES["div"]) & (flow.ink[rows] == flow.ink[nodes])]
+    boxes = flow.parent[rows]
+    is_full = np.bincount(boxes, flow.ink[rows])[boxes] == flow.ink[boxes]
+    found: Ints = rows[is_full & (flow.ink[rows] < flow.ink[boxes])]
+    return found
+
+
+def _touching_code(flow: Flow, is_code: Flags) -> Ints:
+    """Return the `<code>`s that are all of a `<pre>` between them, and so a line each."""
+    nodes = is_code.nonzero()[0]
+    boxes = flow.parent[nodes]
+    is_full = np.bincount(boxes, flow.ink[nodes])[boxes] == flow.ink[boxes]
+    found: Ints = nodes[is_full & (np.bincount(boxes)[boxes] > 1)]
+    return found
+
+
 def _drop_trimmings(flow: Flow, is_code: Flags) -> None:
     """Remove the numbers of lines, and buttons such as "Copy"."""
     in_code, holds_code = flow.within(is_code), flow.count_inside(is_code) > 0
     is_beside = holds_code[flow.parent] | holds_code[flow.parent[flow.parent]]
     is_named = (flow.own_roles & Role.GUTTER != 0) & (in_code | is_beside)
+    # The roles of a <code>'s many children have not been read, so its first speaks for its like.
+    for code in (in_code & (flow.tag == _CODE) & (flow.end - flow.index > 1)).nonzero()[0].tolist():
+        name = flow.elements[code + 1].get("class", "")
+        if flow.parent[code + 1] == code and label_roles(name) & Role.GUTTER:
+            for child in flow.elements[code]:
+                is_named[flow.numbers[child]] = child.get("class") == name
     # The first of two cells, where the other holds the code.
     is_cell = _CELL[flow.tag] & (flow.parent == flow.index - 1) & holds_code[flow.parent]
     # A <pre> that asks for numbers bears the same names, and may hold nothing but figures.
     is_named &= (~is_code | in_code[flow.parent]) & (flow.tag != _CODE)
     is_button = (flow.tag == CODES["button"]) & in_code
-    found = ((is_named | is_cell | is_button) & (flow.ink > 0)).nonzero()[0].tolist()
-    is_changed, done = False, 0
-    for node in found:
-        if node < done:
-            continue
-        start, stop = flow.opens[node], flow.closes[node]
-        if not is_button[node]:
-            if not all(map(_NUMBERS.fullmatch, map(flow.pieces.__getitem__, range(start, stop)))):
-                continue
-            numbers = re.findall(r"\d+", " ".join(flow.pieces[start:stop]))
-            if not is_named[node] and numbers != [str(n + 1) for n in range(max(len(numbers), 2))]:
-                continue
-        flow.rewrite(node)
-        is_changed, done = True, flow.end[node]
-    if is_changed:
-        flow.measure_ink()
+    is_trimming = (is_named | is_cell | is_button) & (flow.ink > 0)
+    if not is_trimming.any():
+        return
+    is_trimming &= flow.inherit(is_trimming.astype(np.int64), np.add) <= _MOST_NESTED
+    for node in is_trimming.nonzero()[0].tolist():
+        text = " ".join(flow.pieces[flow.opens[node] : flow.closes[node]])
+        if is_button[node] or (_NUMBERS.fullmatch(text) and (is_named[node] or _counts_up(text))):
+            flow.rewrite(node)
+    flow.measure_ink()
+
+
+def _counts_up(text: str) -> bool:
+    numbers = text.replace(LINE_BREAK, " ").split()
+    return len(numbers) > 1 and numbers == [str(index + 1) for index in range(len(numbers))]
 
 
 def _around_lines(flow: Flow, is_line: Flags) -> Flags:
@@ -116,17 +147,11 @@ def _end_lines(flow: Flow, listing: int, has_blocks: Flags) -> None:
     start, stop = int(flow.opens[listing]), int(flow.closes[listing])
     nodes = np.arange(listing + 1, flow.end[listing])
     blocks = nodes[flow.is_block[nodes]]
-    is_line = ~has_blocks[blocks] & ~_CELL[flow.tag[blocks]] | (flow.tag[blocks] == CODES["tr"])
-    # An empty element is an empty line, unless it only shares a row with the code.
-    is_line &= ~_CELL[flow.tag[flow.parent[blocks]]] | (
-        flow.end[flow.parent[blocks]] - flow.parent[blocks] > 2
-    )
+    # The lines are the children of the deepest node that holds all of the code.
+    holder = nodes[flow.ink[nodes] == flow.ink[listing]].max(initial=listing)
+    lines = blocks[flow.parent[blocks] == holder]
+    line_starts = dict(zip(flow.closes[lines].tolist(), flow.opens[lines].tolist(), strict=True))
     edges = {*flow.opens[blocks].tolist(), *flow.closes[blocks].tolist()}
-    line_starts = dict(
-        zip(
-            flow.closes[blocks[is_line]].tolist(), flow.opens[blocks[is_line]].tolist(), strict=True
-        )
-    )
     is_between = has_blocks[flow.holder[start:stop]].tolist()
     last_written = -1
     for position in range(start, stop):
@@ -151,5 +176,5 @@ def _mend_lines(flow: Flow, listing: int) -> None:
             ]
     elif "\n" not in text.strip():  # a style sheet puts each line's span on its own line
         for node in range(listing + 1, flow.end[listing]):
-            if "line" in flow.elements[node].get("class", "").replace("-", " ").split():
-                flow.pieces[flow.closes[node]] += "\n"
+            if _LINE_CLASS.search(flow.elements[node].get("class", "")):
+                flow.pieces[flow.closes[node]] = "\n" + flow.pieces[flow.closes[node]]

@@ -70,7 +70,7 @@ _WORDS = {
     Role.CONTACT: "contact* kontakt* address boilerplate download* attachment*",
     # Only a hint, which _HIDDEN_CLASS then has to confirm.
     Role.HIDDEN: "hidden visuallyhidden hide invisible none sr sronly screen* offscreen assistive "
-    "material",
+    "material raw",
     Role.BOX: "box infobox factbox callout pullquote highlight* faq* accordion* collaps* "
     "expand* tabpanel",
 }
@@ -101,13 +101,14 @@ for _role, _names in _TAGS.items():
 
 # Whole class names, since their words alone say too little.
 _LIBRARY_NAMES = {
-    Role.LISTING: "syntaxhighlighter|dp-highlighter|codecolorer|enlighter-code|w3-code|hljs"
-    "|(?:crayon|urvanov-syntax-highlighter)-pre",
+    Role.LISTING: "syntaxhighlighter|codecolorer|enlighter|w3-code|hljs"
+    "|dp-(?:c|cpp|css|j|py|sql|xml)|(?:crayon|urvanov-syntax-highlighter)-pre",
     Role.CODE_LINE: "blob-code|CodeMirror-line|(?:cm|view|token)-line|ace_line|de[12]",
     Role.GUTTER: r"(?:.*[-_])?(?:gutter|[lL]ine[-_]?(?:nos?|[nN]um(?:ber)?s?)|nums|numbering)"
     "|lnt?|hljs-ln-numbers|blob-num",
     Role.FORMULA: r"katex(?:-display)?|MathJax(?:_\w+)?|mwe-math-element",
-    Role.TOOLTIP: r"(?i:.*(?:tool-?tip|popover|hover-?card|rollover).*|tippy-(?:box|content))",
+    Role.TOOLTIP: r"(?i:.*(?:tool-?tip|popover|hover-?card|rollover).*|tippy-(?:box|content))"
+    "|glossary[-_]+(?:definition|description|popup)",
 }
 _LIBRARY_NAME = re.compile("|".join(f"({names})" for names in _LIBRARY_NAMES.values()))
 _LIBRARY_ROLES = (0, *_LIBRARY_NAMES)
@@ -135,7 +136,8 @@ _ARTICLE_BODY = re.compile(r"(?:article|entry|post|story)[-_]*(?:body|content|te
 _HIDDEN_CLASS = re.compile(
     r"(?:u-|is-)?(?:hidden|hide|invisible)$|d-none$|(?:.*[-_])?(?:sr-?only|visually[-_]?hidden"
     r"|screen-?reader(?:-text|-only)?|off-?screen|element-invisible|show-for-sr|assistive-text)"
-    r"(?:$|[-_])|material-(?:icons|symbols)",
+    r"(?:$|[-_])|material-(?:icons|symbols)"
+    r"|enlighter-raw$",
     re.IGNORECASE,
 )
 _SHOWN_WHEN_WIDE = re.compile(r"(?:sm|md|lg|xl|print)[:-](?:block|inline|flex|grid|table)")
@@ -204,6 +206,8 @@ def label_roles(label: str) -> int:
         roles |= _name_roles(name)
     if roles & Role.HIDDEN and _SHOWN_WHEN_WIDE.search(label):
         roles ^= Role.HIDDEN
+    if "hover:opacity-100" in label and "opacity-0" in label.split():
+        roles |= Role.TOOLTIP
     return roles
 
 

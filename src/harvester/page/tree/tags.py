@@ -22,13 +22,15 @@ _BLOCK = (
 )
 _INLINE = (
     "a span b strong i em code kbd samp tt sup sub br img time button label small cite "
-    "math slot picture amp-img embed lite-youtube lite-vimeo amp-youtube amp-iframe amp-video"
+    "math mjx-container slot picture amp-img embed "
+    "lite-youtube lite-vimeo amp-youtube amp-iframe amp-video"
 )
 
 # Code 0 is any other element, and code 1 is what a caller's tree may hold that is not one.
 NAMES = ("", "#other", *_UNSEEN.split(), *_BLOCK.split(), *_INLINE.split())
 CODES: dict[object, int] = {name: code for code, name in enumerate(NAMES)}
 CODES |= dict.fromkeys((etree.Comment, etree.PI, etree.Entity), 1)
+CODES |= dict.fromkeys(("mml:math", "m:math"), CODES["math"])
 
 
 def codes_of(elements: list[Element]) -> Ints:

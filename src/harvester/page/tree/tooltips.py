@@ -8,8 +8,11 @@ from harvester.page.tree.flow import Flow
 from harvester.page.tree.roles import Role
 from harvester.page.tree.tags import CODES
 
-# Libraries give the term and its definition like names; these are the term's.
+# Libraries give the term and its definition like names; these names and attributes are the term's.
 _TERM = re.compile("trigger|toggle|link|term|anchor|label|target|wrap|container|has-", re.I)
+_TIP_ATTRIBUTES = frozenset(
+    ("title", "aria-describedby", "data-tip", "data-tooltip", "data-content")
+)
 _SHORTEST, _LONGEST = 12, 1500
 
 
@@ -33,18 +36,19 @@ def _is_tip(flow: Flow, node: int, is_named: bool) -> bool:
     element, parent = flow.elements[node], flow.parent[node]
     if element.get("role") == "tooltip" or element.get("popover") is not None:
         return True
-    term = flow.ink[parent] - flow.ink[node]
-    if flow.is_block[parent] or not term or flow.ink[node] < max(_SHORTEST, term):
+    size, term = flow.ink[node], flow.ink[parent] - flow.ink[node]
+    if not term or size < _SHORTEST:
         return False
-    if _TERM.search(element.get("class", "")) or any(map(_holds_tip, element.keys())):
+    if _TERM.search(element.get("class", "")) or not _TIP_ATTRIBUTES.isdisjoint(element.keys()):
         return False
-    is_last = flow.ink_before[flow.closes[node]] == flow.ink_before[flow.closes[parent]]
-    if flow.own_roles[parent] & Role.TOOLTIP:
-        return bool(is_named or (is_last and element.tag in ("span", "div")))
-    # In a wrapper with no name, the rest has to be as short as a term.
+    before = element.getprevious()
+    is_glued = before is not None and not before.tail and (before.text or "")[-1:].isalnum()
+    if flow.is_block[parent]:
+        return bool(is_named and is_glued)
     is_first = flow.ink_before[flow.opens[node]] == flow.ink_before[flow.opens[parent]]
-    return bool((is_first or is_last) and 2 * term < flow.ink[node] and len(element) < 2)
-
-
-def _holds_tip(attribute: str | bytes) -> bool:
-    return attribute in ("title", "aria-describedby", "data-tip", "data-tooltip", "data-content")
+    is_last = flow.ink_before[flow.closes[node]] == flow.ink_before[flow.closes[parent]]
+    if not flow.own_roles[parent] & Role.TOOLTIP:  # then the rest has to be as short as a term
+        return bool((is_first or is_last) and 2 * term < size and len(element) < 2)
+    if is_named:
+        return bool(is_last or size > term)
+    return bool(is_last and size > term and element.tag in ("span", "div"))
