@@ -16,6 +16,7 @@ from harvester.extractors.date.candidates import (
     stated_dates,
 )
 from harvester.extractors.date.readers import reader_for
+from harvester.extractors.date.remote import remote_dates
 from harvester.extractors.nearby import Nearby
 from harvester.extractors.protocols import Dates, Found
 from harvester.formats.blocks import Body
@@ -61,6 +62,8 @@ def _gather(page: Page, title: str | None, body: Body) -> list[Candidate]:
         candidates += shown_dates(near, reader)
         if page.fetched_at and not _has_publication(candidates):
             candidates += relative_dates(page, near)
+        if all(one.weight < _LEAST_WEIGHT for one in candidates):
+            candidates += remote_dates(page, near, body, reader)
     if body.blocks and not body.span and not _has_publication(candidates):
         embedded = page.metadata.embedded_article
         if embedded and (moment := read_stamp(embedded.published, reader)):
@@ -159,6 +162,8 @@ def _refined(best: Candidate, agreeing: list[Candidate]) -> Candidate:
         return chosen
     for other in sorted(timed, key=lambda one: not _offset(one.moment)):
         if offset := _offset(other.moment) or _implied_offset(instant, other):
+            if other.moment == instant.replace(tzinfo=timezone(offset)):
+                return other  # the same clock: a template put "Z" after the local time
             return chosen._replace(moment=instant.astimezone(timezone(offset)))
     return chosen
 

@@ -10,17 +10,24 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from harvester.dates import DateReader, Mention, day_of, read_stamp, url_mention
-from harvester.extractors.date.labels import label_of, labels_of
+from harvester.extractors.date.labels import label_above, label_of, labels_of
 from harvester.extractors.date.readers import since_fetch
+from harvester.extractors.date.setting import (
+    is_amid_prose,
+    is_of_linked_page,
+    reads_as_event,
+)
 from harvester.extractors.nearby import Nearby
 from harvester.lexicon import pattern
 from harvester.page.metadata.values import plain
 from harvester.page.page import Page
 from harvester.page.tree import Role
+from harvester.page.tree.masks import DATELINE
 from harvester.page.tree.tags import CODES
 
 _LINKED = (("datePublished", 3.0, False), ("dateCreated", 1.5, False), ("dateModified", 3.0, True))
 _DIGITS = re.compile(r"\d\d|年")
+_RUN_TOGETHER = re.compile(r"\b20\d{6}\b")
 _LONGEST_LINE = 200
 _STAMP_ATTRIBUTES = ("datetime", "content", "title", "data-datetime", "data-date", "data-timestamp")
 
@@ -129,7 +136,7 @@ def marked_dates(page: Page, near: Nearby, reader: DateReader) -> Iterator[Candi
             names = f"{attributes.get('itemprop', '')} {attributes.get('class', '')}"[:200].lower()
             start = max(int(tree.starts[block]), int(tree.opens[node]) - 6)
             lead = "".join(tree.pieces[start : tree.opens[node] + 2])[-80:]
-            label = label_of(lead) or _label_above(near, block) or _label_of_markup(names)
+            label = label_of(lead) or label_above(near, block) or _label_of_markup(names)
             if label != "unrelated":
                 weight = (2.6 if label else 2.2) * near.closeness(block)
                 yield Candidate(moment, weight, label == "modified", Origin.MARKED, value[:60])
@@ -148,9 +155,10 @@ def shown_dates(near: Nearby, reader: DateReader) -> Iterator[Candidate]:
                 parts = [
                     part for part in parts if part not in near.title and near.title not in part
                 ]
-            mentions = reader.mentions(" ".join(parts))
+            line = " ".join(parts)
+            mentions = reader.mentions(line) or _run_together(near, block, line, reader)
             for mention, label in zip(mentions, labels_of(mentions), strict=True):
-                yield from _weighed(near, block, mention, label, Origin.SHOWN)
+                yield from _weighed(near, block, mention, label, Origin.SHOWN, len(mentions))
         if (
             len(text) > 60
             and near.headline != block
@@ -175,13 +183,28 @@ def relative_dates(page: Page, near: Nearby) -> Iterator[Candidate]:
             yield from _weighed(near, block, mention, label_of(mention.before), Origin.RELATIVE)
 
 
+def _run_together(near: Nearby, block: int, line: str, reader: DateReader) -> list[Mention]:
+    """Read 20240604, which only a label tells from a serial number."""
+    match = _RUN_TOGETHER.search(line)
+    if match and (label_of(before := line[: match.start()]) or label_above(near, block)):
+        moment = read_stamp(match[0], reader)
+        return [Mention(moment, match[0], before, line[match.end() :])] if moment else []
+    return []
+
+
 def _weighed(
-    near: Nearby, block: int, mention: Mention, label: str | None, origin: Origin
+    near: Nearby, block: int, mention: Mention, label: str | None, origin: Origin, count: int = 1
 ) -> Iterator[Candidate]:
     if not label and not mention.before.strip():
-        label = _label_above(near, block)
-    is_marked = near.roles(block) & (Role.DATE | Role.META | Role.BYLINE)
+        label = label_above(near, block)
+    is_marked = near.roles(block) & DATELINE
     if label == "unrelated" or (_is_in_sentence(mention, label) and not is_marked):
+        return
+    is_amid = not is_marked and is_amid_prose(near, block)
+    if not (label or is_marked) and (
+        (is_amid and reads_as_event(near, block, mention, count))
+        or is_of_linked_page(near, block, mention)
+    ):
         return
     if label or is_marked:
         weight = 2.0
@@ -189,11 +212,14 @@ def _weighed(
         is_alone = len(mention.before) + len(mention.after) < 25
         weight = 1.8 if is_alone or isinstance(mention.moment, datetime) else 1.3
         weight -= 0.1 * mention.before.endswith((" of ", " vom ", " du "))  # may be a decision's
+        weight -= 0.5 * (block in near.span and len(mention.before.split()) > 6)  # or a picture's
         # A date that signs a notice is followed by a name, not by a sentence.
         is_entry = block < near.span.stop - 1 and near.tree.texts[block + 1].endswith(".")
         if near.follows_text(block) or near.span.start + 3 < block < near.span.stop - 2 + is_entry:
             is_day = not isinstance(mention.moment, datetime)  # a live blog's entries have times
             weight -= 1.2 if is_entry and is_day else 0.8  # a timeline, a table or a caption
+    if is_amid:
+        weight = min(weight, 1.2)  # enough only where the headline has no date by it
     weight *= near.closeness(block)
     yield Candidate(mention.moment, weight, label == "modified", origin, mention.spelling)
 
@@ -222,18 +248,6 @@ def _dateline(text: str, reader: DateReader) -> Iterator[Candidate]:
             or (len(before) < 30 and pattern(" ?(?:[|]|{after_dateline})").match(after))
         ):
             yield Candidate(mention.moment, 1.2, False, Origin.DATELINE, mention.spelling)
-
-
-def _label_above(near: Nearby, block: int) -> str | None:
-    above = near.tree.texts[block - 1] if block and block - 1 != near.headline else ""
-    is_label = len(above) < 25 and len(above.split()) <= 3 and not _DIGITS.search(above)
-    label = label_of(above) if is_label else None
-    # "Updates" above a date is a section, and "Photos" a link.
-    return (
-        label
-        if above.endswith((":", "：")) or (label != "unrelated" and not above.endswith("s"))
-        else None
-    )
 
 
 def _label_of_markup(names: str) -> str | None:

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import re
+
 from harvester.dates import Mention
+from harvester.extractors.date.setting import column_heading
+from harvester.extractors.nearby import Nearby
 from harvester.lexicon import pattern
 
 _LABEL = (
@@ -25,3 +29,17 @@ def labels_of(mentions: list[Mention]) -> list[str | None]:
         if len(ending) < 8 and not ending.isascii() and label_of(ending):
             return [label_of(mention.after[:8]) for mention in mentions]
     return [label_of(mention.before) for mention in mentions]
+
+
+def label_above(near: Nearby, block: int) -> str | None:
+    """Return what the line, or the table heading, above a date calls it."""
+    above = near.tree.texts[block - 1] if block and block - 1 != near.headline else ""
+    above = column_heading(near.tree, block) or above
+    is_label = len(above) < 25 and len(above.split()) <= 3 and not re.search(r"\d\d|年", above)
+    label = label_of(above) if is_label else None
+    # "Updates" above a date is a section, and "Photos" a link.
+    return (
+        label
+        if above.endswith((":", "：")) or (label != "unrelated" and not above.endswith("s"))
+        else None
+    )
