@@ -29,6 +29,8 @@ LINKS = [
     '<ul><li>2018-08-08 <a href="/news/77">Warning on false parcel messages</a></li></ul>',
     '<p>上一篇：<a href="/news/77">关于防范诈骗的通知</a> 2018-08-08</p>',
     '<p><a href="/news/77">注意喚起（2018年8月8日）</a></p>',
+    '<p><a href="/news/77">보이스피싱 주의 안내(2018.8.8.)</a></p>',
+    '<p><a href="/news/77">Annual report, published 8 August 2018</a></p>',
 ]
 
 
@@ -42,7 +44,10 @@ def test_an_event_does_not_date_its_notice(line):
     assert read(story=story_around(line)).published is None
 
 
-@pytest.mark.parametrize("line", ["<p>20 June 2024 10:00</p>", "<p>Date: 20 June 2024</p>"])
+@pytest.mark.parametrize(
+    "line",
+    ["<p>20 June 2024 10:00</p>", "<p>Date: 20 June 2024</p>", '<p class="date">20 June 2024</p>'],
+)
 def test_the_date_by_the_headline_beats_one_in_the_text(line):
     assert read(story=story_around(line), above="<p>4 June 2024</p>").published == DAY
 
@@ -65,6 +70,11 @@ def test_a_link_to_another_page_does_not_date_this_one(line):
 )
 def test_a_dateline_may_hold_links(line):
     assert read(line).published == DAY
+
+
+@pytest.mark.parametrize("line", ["By Jane Doe, 4 June 2024", "4 June 2024 (updated 5 June 2024)"])
+def test_a_dateline_may_follow_a_plain_standfirst(line):
+    assert read(story=story_around(f"<p>{line}</p>")).published == DAY
 
 
 def row(*cells):

@@ -13,6 +13,8 @@ from harvester.dates import DateReader, Mention, day_of, read_stamp, url_mention
 from harvester.extractors.date.labels import label_above, label_of, labels_of
 from harvester.extractors.date.readers import since_fetch
 from harvester.extractors.date.setting import (
+    follows_prose,
+    has_end_time,
     is_amid_prose,
     is_of_linked_page,
     reads_as_event,
@@ -138,7 +140,8 @@ def marked_dates(page: Page, near: Nearby, reader: DateReader) -> Iterator[Candi
             lead = "".join(tree.pieces[start : tree.opens[node] + 2])[-80:]
             label = label_of(lead) or label_above(near, block) or _label_of_markup(names)
             if label != "unrelated":
-                weight = (2.6 if label else 2.2) * near.closeness(block)
+                weight = 2.6 if label else 1.2 if is_amid_prose(near, block) else 2.2
+                weight *= near.closeness(block)
                 yield Candidate(moment, weight, label == "modified", Origin.MARKED, value[:60])
 
 
@@ -157,8 +160,9 @@ def shown_dates(near: Nearby, reader: DateReader) -> Iterator[Candidate]:
                 ]
             line = " ".join(parts)
             mentions = reader.mentions(line) or _run_together(near, block, line, reader)
-            for mention, label in zip(mentions, labels_of(mentions), strict=True):
-                yield from _weighed(near, block, mention, label, Origin.SHOWN, len(mentions))
+            labels = labels_of(mentions)
+            for mention, label in zip(mentions, labels, strict=True):
+                yield from _weighed(near, block, mention, label, Origin.SHOWN, labels.count(None))
         if (
             len(text) > 60
             and near.headline != block
@@ -200,11 +204,12 @@ def _weighed(
     is_marked = near.roles(block) & DATELINE
     if label == "unrelated" or (_is_in_sentence(mention, label) and not is_marked):
         return
-    is_amid = not is_marked and is_amid_prose(near, block)
-    if not (label or is_marked) and (
-        (is_amid and reads_as_event(near, block, mention, count))
-        or is_of_linked_page(near, block, mention)
+    is_amid, is_plain = is_amid_prose(near, block), not (label or is_marked)
+    if is_plain and (
+        has_end_time(mention) or (is_amid and reads_as_event(near, block, mention, count))
     ):
+        return
+    if not is_marked and is_of_linked_page(near, block, mention, label):
         return
     if label or is_marked:
         weight = 2.0
@@ -220,6 +225,8 @@ def _weighed(
             weight -= 1.2 if is_entry and is_day else 0.8  # a timeline, a table or a caption
     if is_amid:
         weight = min(weight, 1.2)  # enough only where the headline has no date by it
+    elif is_plain and block in near.span and follows_prose(near, block):
+        weight = min(weight, 1.4)
     weight *= near.closeness(block)
     yield Candidate(mention.moment, weight, label == "modified", origin, mention.spelling)
 

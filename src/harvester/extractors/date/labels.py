@@ -33,13 +33,14 @@ def labels_of(mentions: list[Mention]) -> list[str | None]:
 
 def label_above(near: Nearby, block: int) -> str | None:
     """Return what the line, or the table heading, above a date calls it."""
-    above = near.tree.texts[block - 1] if block and block - 1 != near.headline else ""
-    above = column_heading(near.tree, block) or above
+    tree = near.tree
+    if label := label_of(column_heading(tree, block)):
+        return label
+    above = tree.texts[block - 1] if block and block - 1 != near.headline else ""
     is_label = len(above) < 25 and len(above.split()) <= 3 and not re.search(r"\d\d|年", above)
-    label = label_of(above) if is_label else None
+    if not is_label or not (label := label_of(above)):
+        return None
+    if above.endswith((":", "：")) or tree.element(block - 1).tag in ("th", "dt"):
+        return label
     # "Updates" above a date is a section, and "Photos" a link.
-    return (
-        label
-        if above.endswith((":", "：")) or (label != "unrelated" and not above.endswith("s"))
-        else None
-    )
+    return None if label == "unrelated" or above.endswith("s") else label

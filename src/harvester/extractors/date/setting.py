@@ -6,17 +6,21 @@ import re
 from collections.abc import Iterator
 
 from harvester.dates import Mention
-from harvester.dates.clock import find_time
 from harvester.extractors.nearby import Nearby
 from harvester.page.tree import DensityTree, Role
 from harvester.page.tree.tags import CODES
 
 _SENTENCE_ENDS = (".", "。", "!", "！", "?", "？", ":", "：", "।", "”", '"')
 _CAPTION_END = re.compile(r"[:：] ?(?:\w+,? )?$")  # a weekday may follow it
+_END_TIME = re.compile(r" ?[-–—~〜] ?\d\d?[:.]\d\d")
 _SHORTEST_PROSE = 60  # bytes
 _REACH = 12
-# Two Chinese or Japanese characters say about as much as a word.
-_WORD = re.compile(r"[\u3040-\u9fff]{2}|[^\W\d\u3040-\u9fff]{3,}")
+# Two Chinese, Japanese or Korean characters say about as much as a word.
+_WORD = re.compile(r"[\u3040-\ud7a3]{2}|[^\W\d\u3040-\ud7a3]{3,}")
+
+
+def follows_prose(near: Nearby, block: int) -> bool:
+    return next(_prose_before(near, block), None) is not None
 
 
 def is_amid_prose(near: Nearby, block: int) -> bool:
@@ -31,28 +35,31 @@ def is_amid_prose(near: Nearby, block: int) -> bool:
     return bool(tree.parent[first] == tree.parent[second] and is_alike)
 
 
+def has_end_time(mention: Mention) -> bool:
+    return bool(_END_TIME.match(mention.after))
+
+
 def reads_as_event(near: Nearby, block: int, mention: Mention, count: int) -> bool:
-    """Whether one of a line's `count` dates has a caption of its own, or is part of a period."""
+    """Whether a date has a caption of its own, or is in a period: one of `count` unlabelled."""
     return bool(
         count > 1
-        or find_time(mention.after[:20])
         or _CAPTION_END.search(mention.before)
-        or near.roles(block - 1) & Role.HEADING
+        or near.tree.roles[block - 1] & Role.HEADING
     )
 
 
-def is_of_linked_page(near: Nearby, block: int, mention: Mention) -> bool:
+def is_of_linked_page(near: Nearby, block: int, mention: Mention, label: str | None) -> bool:
     """Whether a date below the story's opening is in, or beside, the title of a link."""
     tree = near.tree
-    if not tree.link_share[block] or next(_prose_before(near, block), None) is None:
+    if not tree.link_share[block] or not follows_prose(near, block):
         return False
     words = len(_WORD.findall(f"{mention.before} {mention.after}"))
     for node in tree.nodes_in(block):
         if tree.tag[node] == CODES["a"]:
             text = tree.node_text(node)
             if mention.spelling in text:
-                return len(_WORD.findall(text.replace(mention.spelling, " "))) > 1
-            if (linked := len(_WORD.findall(text))) > 3 and words - linked < 2:
+                return len(_WORD.findall(text.replace(mention.spelling, " "))) > 1 + bool(label)
+            if not label and (linked := len(_WORD.findall(text))) > 3 and words - linked < 2:
                 return True
     return False
 
