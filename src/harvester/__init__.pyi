@@ -3,6 +3,9 @@ from .api import extract as extract
 from .article import Article as Article
 from .batch import Failure as Failure
 from .batch import extract_many as extract_many
+from .crawler.sources.survey import Discovered as Discovered
+from .crawler.sources.survey import Discovery as Discovery
+from .crawler.sources.survey import discover as discover
 from .errors import FetchError as FetchError
 from .errors import HarvesterError as HarvesterError
 from .errors import InputError as InputError

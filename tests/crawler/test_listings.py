@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harvester import HarvesterError
+from harvester.crawler.sources.findings import newest_first
 from harvester.crawler.sources.listing import Rules
 from harvester.crawler.sources.parse import parse_listing
-from harvester.crawler.sources.reader import newest_first
 from harvester.crawler.store.keys import url_key
 from harvester.fetch import Response
 from harvester.plumbing.urls import clean
@@ -119,7 +119,13 @@ def test_a_large_sitemap_index_gives_its_newest_parts():
     )
     listing = read(f"<sitemapindex>{''.join(parts)}</sitemapindex>")
     assert paths(listing.children) == [f"/{day}.xml" for day in range(30, 10, -1)]
-    assert "20 of its 30" in listing.warning
+    assert paths(listing.archive) == [f"/{day}.xml" for day in range(10, 0, -1)]
+    assert listing.flaw is None
+
+
+def test_undated_parts_that_are_not_polled_may_hold_news():
+    parts = "".join(f"<sitemap><loc>/{n}.xml</loc></sitemap>" for n in range(30))
+    assert "20 of its 30" in read(f"<sitemapindex>{parts}</sitemapindex>").flaw
 
 
 PAGE = """<html><head><link rel="alternate" type="application/rss+xml" href="/feed">

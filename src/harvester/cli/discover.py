@@ -6,11 +6,12 @@ import argparse
 import json
 import sys
 
+import harvester
 from harvester.batch.common_crawl import INDEX_URL, list_urls
 from harvester.cli import UsageError
-from harvester.errors import InputError, needs_extra
+from harvester.errors import FetchError, InputError
 
-_SITE_OPTIONS = ("links", "include", "exclude", "depth", "render")
+_SITE_OPTIONS = ("links", "link_template", "include", "exclude", "depth", "render")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add = parser.add_argument_group("as a site's settings in a config").add_argument
     add("--links", metavar="SELECTOR", help="CSS or XPath of the article links")
+    add("--link-template", metavar="URL", help="where script links lead: view.do?id={1}")
     add("--include", action="append", metavar="PATTERN", help="only URLs that match")
     add("--exclude", action="append", metavar="PATTERN", help="no URLs that match")
     add("--depth", type=int, help="2 also reads the site's sections")
@@ -44,15 +46,13 @@ def run(args: argparse.Namespace) -> int:
     if args.crawl or args.index_url:
         raise UsageError("--crawl and --index-url go with --common-crawl")
 
-    with needs_extra("crawl"):
-        from harvester.crawler.config.settings import Config
-        from harvester.crawler.sources.survey import survey
     try:
-        config = Config.from_dict({"sites": [{"url": args.url, **options}]})
+        found = harvester.discover(args.url, **options)
+    except FetchError:  # some are input errors too
+        raise
     except InputError as error:
-        raise UsageError(str(error).replace("sites[0].", "")) from None
-    rows, warnings = survey(config)
-    for row in rows:
+        raise UsageError(str(error)) from None
+    for row in (each.to_dict() for each in found):
         if args.format == "jsonl":
             print(json.dumps(row, ensure_ascii=False))
         elif args.format == "table":
@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> int:
             print("\t".join(cells).rstrip())
         elif row["kind"] == "article" and row["url"]:
             print(row["url"])
-    for warning in warnings:
+    for warning in found.warnings:
         print(f"harvester: {warning}", file=sys.stderr)
     return 0
 

@@ -6,14 +6,15 @@ import io
 import json
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 from html import escape, unescape
 from typing import Any
-from urllib.parse import urldefrag
 
 import feedparser
 from w3lib.encoding import html_to_unicode
 from w3lib.html import remove_tags
+from w3lib.url import add_or_replace_parameter, url_query_parameter
 
 from harvester.crawler.sources.listing import (
     Entry,
@@ -23,35 +24,91 @@ from harvester.crawler.sources.listing import (
     Rules,
     latest_time,
 )
+from harvester.crawler.sources.mending import legal, mend, well_formed
 from harvester.crawler.sources.url_cues import is_document
 from harvester.crawler.store.keys import digest, url_key
 from harvester.dates import read_date
 from harvester.plumbing.urls import clean
 
-# Left to itself, feedparser makes "AT&T;" of a bare ampersand.
-_BARE_AMPERSAND = re.compile(r"(<!\[CDATA\[.*?(?:]]>|\Z))|&(?!#?\w+;)", re.DOTALL)
+_ITEMS = "item|entry"
+_JSON_ITEMS = re.compile(r'"items"\s*:\s*\[\s*')
+_JSON_SEPARATOR = re.compile(r"[\s,]*")
+_JSON_NEXT_ITEM = re.compile(r'}\s*,?\s*(?={\s*")')
+_MOST_JSON_FLAWS = 100
 
 
 def read_xml_feed(content: bytes, url: str, content_type: str | None, rules: Rules) -> Listing:
-    text = html_to_unicode(content_type, content)[1].lstrip()
-    # Entries' markup goes through the article extractor, which makes it safe and absolute.
-    feed = feedparser.parse(
-        io.BytesIO(_BARE_AMPERSAND.sub(lambda match: match[1] or "&amp;", text).encode()),
-        response_headers={"content-type": "application/xml; charset=utf-8"},
-        sanitize_html=False,
-        resolve_relative_uris=False,
-    )
-    return _listing([_xml_item(item) for item in feed.entries], url, rules)
+    text = html_to_unicode(content_type, content)[1]
+    xml = well_formed(text, _ITEMS)
+    if feed := _parse(xml.document()):
+        items, head = feed.entries, feed.feed
+    else:
+        xml, items, head = mend(text, _ITEMS), [], {}
+        for part in xml.parts:
+            feed = _parse(xml.document(part))
+            items += feed.entries if feed else []
+            xml.lost_items += not feed
+    listing = _listing([_xml_item(item) for item in items], url, rules)
+    listing.flaw, listing.next_page = xml.flaw(), _next_page(head, url)
+    return listing
 
 
 def read_json_feed(content: bytes, url: str, rules: Rules) -> Listing:
+    text, flaw = html_to_unicode(None, content)[1], None
     try:
-        feed = json.loads(content)
+        feed = json.loads(text, strict=False)
     except (ValueError, RecursionError):
-        raise ListingError("the JSON is damaged") from None
+        feed, flaw = {"items": list(_sound_json_items(text))}, "its JSON is damaged"
+        if not feed["items"]:
+            raise ListingError("the JSON is damaged") from None
     if not isinstance(feed.get("items"), list):
         raise ListingError("this JSON is not a JSON Feed: it has no list of `items`")
-    return _listing([_json_item(item) for item in _only(dict, feed["items"])], url, rules)
+    listing = _listing([_json_item(item) for item in _only(dict, feed["items"])], url, rules)
+    listing.flaw, listing.next_page = flaw, next(iter(_only(str, [feed.get("next_url")])), None)
+    return listing
+
+
+def _parse(document: bytes) -> Any:
+    """Return None if feedparser trips, as it does over odd values in some extensions."""
+    try:
+        # Entries' markup goes through the article extractor, which makes it safe and absolute.
+        return feedparser.parse(
+            io.BytesIO(document),
+            response_headers={"content-type": "application/xml; charset=utf-8"},
+            sanitize_html=False,
+            resolve_relative_uris=False,
+        )
+    except Exception:
+        return None
+
+
+def _sound_json_items(text: str) -> Iterator[dict[str, Any]]:
+    decode, flaws = json.JSONDecoder(strict=False).raw_decode, 0
+    match = _JSON_ITEMS.search(text)
+    while match and flaws < _MOST_JSON_FLAWS and not text.startswith("]", match.end()):
+        try:
+            item, end = decode(text, match.end())
+        except (ValueError, RecursionError):
+            item = None
+        # The search for the next item may also stop at an author or an attachment.
+        if isinstance(item, dict) and not item.keys().isdisjoint(("id", "date_published")):
+            yield item
+            match = _JSON_SEPARATOR.match(text, end)
+        else:
+            match, flaws = _JSON_NEXT_ITEM.search(text, match.end()), flaws + 1
+
+
+def _next_page(head: Any, url: str) -> str | None:
+    for link in head.get("links", []):
+        if link.get("rel") in ("next", "prev-archive") and link.get("href"):
+            return str(link["href"])
+    if "wordpress" not in head.get("generator", "").lower():
+        return None
+    # It pages every feed, and links to none of the pages.
+    number = url_query_parameter(url, "paged") or "1"
+    return (
+        add_or_replace_parameter(url, "paged", str(int(number) + 1)) if number.isdecimal() else None
+    )
 
 
 def _xml_item(item: Any) -> dict[str, Any]:
@@ -59,15 +116,20 @@ def _xml_item(item: Any) -> dict[str, Any]:
     guid = item.get("id") or ""
     link = item.get("link")
     # Where there is no link, feedparser takes the guid for one, even a bare number.
-    if link == guid and "://" not in guid and not any(each.get("href") == guid for each in links):
+    is_guid = link == guid and not any(each.get("href") == guid for each in links)
+    if is_guid and "://" not in guid:
         link = None
     enclosure = next((each.get("href") for each in links if each.get("rel") == "enclosure"), None)
+    # It passes over a link that is no web page's.
+    relations = ("alternate",) if link or enclosure else ("alternate", "related")
+    files = (each.get("href") for each in links if each.get("rel") in relations)
     title = item.get("title", "")
     if "html" in item.get("title_detail", {}).get("type", ""):
         title = unescape(remove_tags(title))
     return {
         "guid": guid,
         "link": item.get("feedburner_origlink") or link or enclosure,
+        "file": next(files, None) if is_guid or not link else None,
         "title": title,
         "date": item.get("published") or dict.get(item, "updated"),
         "summary": _markup(item.get("summary_detail")),
@@ -95,11 +157,11 @@ def _markup(detail: Any) -> str | None:
 
 def _json_item(item: dict[str, Any]) -> dict[str, Any]:
     def text(name: str) -> str:
-        return value if isinstance(value := item.get(name), str) else ""
+        return legal(value) if isinstance(value := item.get(name), str) else ""
 
     people = _only(dict, item.get("authors") or [item.get("author")])
     return {
-        "guid": str(item.get("id", "")),
+        "guid": legal(str(item.get("id", ""))),
         "link": text("url") or text("external_url") or ("://" in text("id") and text("id")),
         "title": text("title"),
         "date": text("date_published") or text("date_modified"),
@@ -127,8 +189,13 @@ def _listing(items: list[dict[str, Any]], url: str, rules: Rules) -> Listing:
         if has_substance and rules.allows(entry.url or url):
             entries.append((entry, item))
     entries.sort(key=lambda pair: -(pair[0].latest or math.inf))
-    _tell_apart([(entry, urldefrag(item["link"]).fragment) for entry, item in entries if entry.url])
-    return Listing(Kind.FEED, [entry for entry, _ in entries])
+    linked = [(entry, item["link"]) for entry, item in entries if entry.url and item["link"]]
+    _tell_apart([(entry, link.partition("#")[2]) for entry, link in linked])
+    guids = Counter(entry.guid for entry, _ in entries)
+    for entry, _ in entries:
+        entry.guid = entry.guid if guids[entry.guid] == 1 else None
+    listed = [entry for entry, _ in entries]
+    return Listing(Kind.FEED, listed, main=listed)
 
 
 def _tell_apart(entries: list[tuple[Entry, str]]) -> None:
@@ -151,8 +218,11 @@ def _entry(item: dict[str, Any], feed_url: str, rules: Rules) -> Entry:
     url = clean(item["link"], feed_url) if item["link"] else None
     published = read_date(item["date"], rules.timezone)
     name = item["guid"] or f"{item['title']} {item['date']} {item['summary'] or item['content']}"
+    # Stores know an entry by this key, so a link to a file has no part in it.
+    key = url_key(url) if url else digest(url_key(feed_url), name)
+    url = (clean(item["file"], feed_url) if item.get("file") else None) or url
     return Entry(
-        key=url_key(url) if url else digest(url_key(feed_url), name),
+        key=key,
         url=url,
         guid=item["guid"].strip() or None,
         is_file=url is not None and is_document(url),
@@ -161,8 +231,8 @@ def _entry(item: dict[str, Any], feed_url: str, rules: Rules) -> Entry:
         summary=item["summary"],
         content=item["content"],
         image=clean(item["image"], feed_url) if item["image"] else None,
-        authors=_only(str, item["authors"]),
-        tags=_only(str, item["tags"]),
+        authors=list(map(legal, _only(str, item["authors"]))),
+        tags=list(map(legal, _only(str, item["tags"]))),
         from_feed=True,
         has_page=url is not None,
         latest=latest_time(published),

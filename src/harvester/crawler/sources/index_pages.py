@@ -7,94 +7,171 @@ link counts unless it is plainly navigation.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-
-from lxml import etree
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 
 from harvester.crawler.sources.listing import Child, Entry, Kind, Listing, Rules, latest_time
+from harvester.crawler.sources.page_links import (
+    PageLink,
+    all_links,
+    chosen_links,
+    follow_template,
+    unfollowed_call,
+)
+from harvester.crawler.sources.paging import is_page_number
+from harvester.crawler.sources.rows import Rows, title_in
 from harvester.crawler.sources.url_cues import (
+    are_siblings,
     is_asset,
     is_document,
+    is_download,
+    is_file_name,
     is_furniture,
+    is_topic,
     looks_like_story,
     same_site,
 )
 from harvester.crawler.store.keys import url_key
 from harvester.dates import day_in_url
 from harvester.page.page import Page
-from harvester.page.selectors import Selector
 from harvester.plumbing.urls import clean
 
 MAX_FEEDS = 5
 MAX_SECTIONS = 50
-_HEADLINE_BYTES = 24  # in UTF-8, so that a short Chinese headline is as long as an English one
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json")
 _COMMENTS = re.compile(r"\bcomments?[/ ]feed|feed[=/]comments|/comments/default", re.IGNORECASE)
-_MENUS = (
-    "//nav | //*[@role='navigation'] "
-    "| //*[self::header or self::footer][not(ancestor::article or ancestor::main or ancestor::li)]"
-)
 
 
-def read_index(page: Page, rules: Rules, depth: int) -> Listing:
-    """List a page's links. They are `depth` steps away from the site's own URL."""
+def read_index(
+    page: Page, rules: Rules, depth: int, is_known: Callable[[Entry], bool] = lambda _: False
+) -> Listing:
+    """List a page's links. They are `depth` steps away from the site's own URL.
+
+    An entry that `is_known` is spared the search for its date.
+    """
     own_url = clean(page.url or "") or ""
+    own_key = url_key(own_url)
     # The selector was written for the site's own page, and says exactly what is wanted there.
     chosen = rules.links if depth == 1 else None
+    links = chosen_links(page, chosen) if chosen else all_links(page)
+    if rules.link_template:
+        follow_template(links, rules.link_template, are_chosen=bool(chosen))
     entries: dict[str, Entry] = {}
+    taken: dict[str, list[PageLink]] = defaultdict(list)
     others: dict[str, str] = {}
-    for href, label, in_menu in _chosen_links(page, chosen) if chosen else _all_links(page):
-        url = clean(page.absolute(href) or "")
-        if url is None or rules.excludes(url):
+    for link in links:
+        url = clean(page.absolute(link.href) or "")
+        if url is None or rules.excludes(url) or (key := url_key(url)) == own_key:
             continue
-        key, is_local = url_key(url), same_site(url, own_url)
-        is_headline = len(label.encode()) >= _HEADLINE_BYTES or looks_like_story(url)
-        is_wanted = chosen or rules.include or (is_local and not is_furniture(url))
-        if not chosen and is_asset(url):
-            continue
-        if rules.allows(url) and is_wanted and (is_headline or not in_menu or rules.include):
+        if rules.allows(url) and (chosen or _may_be_story(link, url, own_url, rules)):
             if key not in entries:
                 entries[key] = Entry(key=key, url=url, depth=depth, doubtful=not chosen)
-                entries[key].from_index, entries[key].is_file = True, is_document(url)
-                entries[key].latest = latest_time(day_in_url(url))
-            entries[key].title = max(entries[key].title or "", label, key=len) or None
-            entries[key].doubtful &= in_menu or not is_headline
-        elif is_local or chosen:
+            entries[key].doubtful &= link.in_menu or not _looks_like_story(link, url)
+            entries[key].is_file |= _is_file(link, url)
+            taken[key].append(link)
+        elif chosen or (same_site(url, own_url) and not is_asset(url)):
             others[key] = url
-    for table in (entries, others):
-        table.pop(url_key(own_url), None)
 
-    listing = Listing(Kind.INDEX, list(entries.values()))
+    listing = Listing(Kind.INDEX, _described(page, entries, taken, rules, is_known))
+    listing.main = listing.entries if chosen else _main_list(listing.entries, taken)
     if depth == 1 and not chosen:
         feeds = (url for url in dict.fromkeys(_feeds(page)) if not rules.excludes(url))
         listing.children += [Child(url, depth) for url in feeds][:MAX_FEEDS]
     if depth < rules.depth:
-        sections = (url for key, url in others.items() if key not in entries)
-        listing.children += [Child(url, depth + 1) for url in sections][:MAX_SECTIONS]
-    if depth == 1 and not listing.entries and not listing.children:
-        listing.warning = "`links` matches no link" if chosen else "the page lists no article"
+        sections = [url for key, url in others.items() if key not in entries]
+        listing.children += [Child(url, depth + 1) for url in sections[:MAX_SECTIONS]]
+        if len(sections) > MAX_SECTIONS:
+            listing.advice = f"only {MAX_SECTIONS} of a page's sections are read: `exclude` some"
+    if chosen:
+        listing.is_selector_matched = any(link.href or link.calls for link in links)
+    if depth == 1:
+        _advise(listing, links, rules)
     return listing
 
 
-def _all_links(page: Page) -> Iterator[tuple[str, str, bool]]:
-    in_menus = {link for menu in page.root.xpath(_MENUS) for link in menu.iter("a")}
-    for link in page.root.iter("a"):
-        if href := link.get("href"):
-            label = etree.tostring(link, method="text", encoding="unicode", with_tail=False)
-            yield href, " ".join(label.split()), link in in_menus
+def _may_be_story(link: PageLink, url: str, own_url: str, rules: Rules) -> bool:
+    stands_out = link.has_headline and not link.in_menu
+    if is_asset(url) and not (stands_out and is_document(url)):
+        return False
+    if rules.include:
+        return True
+    if is_page_number(link) or (is_furniture(url) and not (stands_out and is_topic(url))):
+        return False
+    if same_site(url, own_url):
+        return not link.in_menu or _looks_like_story(link, url)
+    return not link.in_menu and _looks_like_story(link, url) and are_siblings(url, own_url)
 
 
-def _chosen_links(page: Page, expression: str) -> Iterator[tuple[str, str, bool]]:
-    """Take the links that a selector matches, holds, sits in or gives the `@href` of."""
-    selector = Selector(expression)
-    elements = selector.elements(page.root)
-    for element in elements:
-        links = list(element.iter("a", "area")) or list(element.iterancestors("a"))
-        for link in links:
-            if href := link.get("href"):
-                yield href, " ".join("".join(link.itertext()).split()), False
-    if not elements:
-        yield from ((href, "", False) for href in selector.strings(page.root))
+def _looks_like_story(link: PageLink, url: str) -> bool:
+    return link.has_headline or looks_like_story(url)
+
+
+def _is_file(link: PageLink, url: str) -> bool:
+    if is_document(url) or is_download(url):
+        return True
+    return link.element is not None and link.element.get("download") is not None
+
+
+def _described(
+    page: Page,
+    entries: dict[str, Entry],
+    links: dict[str, list[PageLink]],
+    rules: Rules,
+    is_known: Callable[[Entry], bool],
+) -> list[Entry]:
+    """Give entries their rows' headlines and dates, and leave out their attachments."""
+    sure = [key for key, entry in entries.items() if not entry.doubtful]
+    titles = {key: title_in(links[key]) for key in entries}
+    stories = [key for key in sure if titles[key] and not entries[key].is_file]
+    rows = Rows(page, links, stories)
+    for key in [key for key, entry in entries.items() if entry.is_file]:
+        story, name = rows.story_beside(key), titles[key] or ""
+        # A long name beside a short link is the story, and the link is its department's.
+        if story and (is_file_name(name) or len(name) <= len(titles[story] or "")):
+            del entries[key]
+    rows = Rows(page, links, [key for key in sure if key in entries and titles[key]])
+    for key, entry in entries.items():
+        entry.from_index, entry.title = True, titles[key]
+        entry.latest = latest_time(day_in_url(entry.url or ""))
+        if entry.doubtful and not entry.is_file:
+            continue
+        entry.title = rows.title_beside(key, entry.title)
+        if not is_known(entry):
+            published = rows.published(key, entry.title, rules.timezone)
+            entry.published = published.isoformat() if published else None
+            entry.latest = latest_time(published) or entry.latest
+    return list(entries.values())
+
+
+def _main_list(entries: list[Entry], links: dict[str, list[PageLink]]) -> list[Entry]:
+    """Return the largest set of stories that stand alike in the page. Side bars change slowly."""
+    lists: dict[tuple[object, ...], list[Entry]] = defaultdict(list)
+    for entry in entries:
+        element = max(links[entry.key], key=lambda link: len(link.label)).element
+        if not entry.doubtful and element is not None:
+            lists[tuple(each.tag for each in element.iterancestors())].append(entry)
+    # By the length of their headlines, or a list of months or of tags would win.
+    return max(
+        lists.values(), key=lambda each: sum(len(e.title or "") + 1 for e in each), default=[]
+    )
+
+
+def _advise(listing: Listing, links: list[PageLink], rules: Rules) -> None:
+    call = unfollowed_call(links, are_chosen=bool(rules.links))
+    if call and rules.link_template:
+        listing.advice = f"`link_template` does not fit the links that call {call.name}()"
+    elif call:
+        number = next(n for n, value in enumerate(call.arguments, 1) if value)
+        listing.advice = (
+            f"links that call a script, such as {call}, are not followed. Open one in a browser, "
+            f"and give its address as `link_template`, with {{{number}}} for "
+            f"{call.arguments[number - 1]!r} and so on"
+        )
+    elif not rules.links and not listing.entries and not listing.children:
+        listing.advice = "the page lists no article"
+    hidden = [link for link in links if call and not link.href and link.calls and link.has_headline]
+    if call and (rules.links or len(hidden) > len(listing.main)):
+        listing.flaw, listing.advice = listing.advice, None
 
 
 def _feeds(page: Page) -> Iterator[str]:

@@ -28,6 +28,7 @@ class Rules:
     """The settings of a site that decide which links count."""
 
     links: str | None = None
+    link_template: str | None = None
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     depth: int = 1
@@ -74,6 +75,7 @@ class Child:
     url: str
     depth: int
     settled: str | None = None  # an old `lastmod`: no need to read it again until that changes
+    is_part: bool = False  # of a sitemap index
 
 
 @dataclass(slots=True)
@@ -81,7 +83,12 @@ class Listing:
     kind: Kind
     entries: list[Entry]
     children: list[Child] = field(default_factory=list)
-    warning: str | None = None
+    archive: list[Child] = field(default_factory=list)  # older parts, which only a backfill reads
+    main: list[Entry] = field(default_factory=list)  # the entries that scroll away as news comes
+    next_page: str | None = None
+    flaw: str | None = None  # why some of it was not read
+    advice: str | None = None
+    is_selector_matched: bool | None = None
 
 
 def latest_time(moment: date | None) -> float | None:

@@ -4,18 +4,24 @@ from __future__ import annotations
 
 import codecs
 import re
+from collections.abc import Callable
+from dataclasses import dataclass
 
 from w3lib.encoding import html_to_unicode
 
 from harvester.crawler.sources.feeds import read_json_feed, read_xml_feed
 from harvester.crawler.sources.index_pages import read_index
-from harvester.crawler.sources.listing import Entry, Listing, ListingError, Rules, describe
-from harvester.crawler.sources.sitemaps import read_sitemap
+from harvester.crawler.sources.listing import Entry, Kind, Listing, ListingError, Rules, describe
+from harvester.crawler.sources.overlap import Trace, awaited, newer_than, traces
+from harvester.crawler.sources.page_links import all_links
+from harvester.crawler.sources.paging import next_page
+from harvester.crawler.sources.sitemaps import is_text_sitemap, read_sitemap, read_text_sitemap
 from harvester.crawler.store.keys import digest
 from harvester.extractors.kinds import PageKind
 from harvester.fetch import Response
 from harvester.page.page import Page
 from harvester.plumbing.compression import gunzip
+from harvester.plumbing.urls import absolute
 
 MAX_LISTING_BYTES = 50 * 2**20  # what the sitemap protocol allows, unpacked
 
@@ -26,25 +32,64 @@ _FIRST_TAG = re.compile(r"<(?:[\w.-]+:)?([A-Za-z]\w*)")
 _START = re.compile(rb"(<\?xml[^<]*<(?:rss|feed|rdf|urlset|sitemapindex))|<html|<body", re.I)
 
 
-def parse_changes(
-    response: Response, rules: Rules, depth: int, seen: bytes
-) -> tuple[Listing, bytes]:
-    """Return a listing less the entries that it had last time, and the next call's `seen`.
+@dataclass(slots=True)
+class Changes:
+    """A listing less the entries that it had last time, and what to tell the next parse."""
 
-    That is a few bytes of each entry's key, small enough to keep for thousands of sites.
-    """
-    listing = parse_listing(response, rules, depth)
+    listing: Listing
+    seen: bytes  # a few bytes of each entry, small enough to keep for thousands of sites
+    top: list[Trace]
+    awaited: set[int]  # see `overlap.awaited`
+
+
+def parse_changes(
+    response: Response, rules: Rules, depth: int, seen: bytes, top: list[Trace]
+) -> Changes:
     before = {seen[start : start + _MARK] for start in range(0, len(seen), _MARK)}
-    marked = [(_mark(entry), entry) for entry in listing.entries]
-    listing.entries = [entry for mark, entry in marked if mark not in before]
-    return listing, b"".join(mark for mark, _ in marked)
+    listing = parse_listing(response, rules, depth, lambda entry: _mark(entry) in before)
+    marks = list(map(_mark, listing.entries))
+    changes = Changes(listing, b"".join(marks), traces(listing) or top, awaited(top, listing))
+    if changes.awaited:
+        _find_next_page(listing, response, 1)
+    pairs = zip(marks, listing.entries, strict=True)
+    listing.entries, listing.main = [entry for mark, entry in pairs if mark not in before], []
+    return changes
+
+
+def parse_next_page(
+    response: Response, rules: Rules, depth: int, number: int, wanted: set[int]
+) -> tuple[Listing, bool]:
+    """Return what page `number` has that is newer than the last round, and whether it got there."""
+    listing = parse_listing(response, rules, depth)
+    listing.entries = newer_than(wanted, listing)
+    _find_next_page(listing, response, number)
+    return listing, len(listing.entries) < len(listing.main)
+
+
+def _find_next_page(listing: Listing, response: Response, number: int) -> None:
+    href = listing.next_page
+    if listing.kind is Kind.INDEX:  # parsed again, as few rounds have a gap
+        page = _page(gunzip(response.content, MAX_LISTING_BYTES), response)
+        href = page.absolute(next_page(page, all_links(page), number))
+    listing.next_page = absolute(href, response.url)
 
 
 def _mark(entry: Entry) -> bytes:
-    return bytes.fromhex(digest(entry.key, entry.guid) if entry.guid else entry.key)[:_MARK]
+    # A feed may use one link for story after story.
+    told = (entry.guid, entry.title, entry.published) if entry.from_feed else ()
+    return bytes.fromhex(digest(entry.key, *map(str, told)) if told else entry.key)[:_MARK]
 
 
-def parse_listing(response: Response, rules: Rules, depth: int) -> Listing:
+def _page(content: bytes, response: Response) -> Page:
+    return Page(content, url=response.url, content_type=response.content_type)
+
+
+def parse_listing(
+    response: Response,
+    rules: Rules,
+    depth: int,
+    is_known: Callable[[Entry], bool] = lambda _: False,
+) -> Listing:
     content = gunzip(response.content, MAX_LISTING_BYTES)
     url, content_type = response.url, response.content_type
     start = _START.search(content, 0, 16384)
@@ -53,6 +98,8 @@ def parse_listing(response: Response, rules: Rules, depth: int) -> Listing:
     opening = _COMMENT.sub("", html_to_unicode(None, content[:16384])[1]).lstrip()
     if opening.startswith("{"):
         return read_json_feed(content, url, rules)
+    if is_text_sitemap(opening):
+        return read_text_sitemap(content, rules, depth)
     first_tag = _FIRST_TAG.search(opening)
     root = first_tag[1].lower() if first_tag else ""
     if root in ("rss", "feed", "rdf"):
@@ -61,8 +108,8 @@ def parse_listing(response: Response, rules: Rules, depth: int) -> Listing:
         return read_sitemap(content, url, rules, depth)
     if not root:
         raise ListingError("this is not a feed, a sitemap or a web page")
-    listing = read_index(Page(content, url=url, content_type=content_type), rules, depth)
-    if not listing.children and all(entry.doubtful for entry in listing.entries):
+    listing = read_index(_page(content, response), rules, depth, is_known)
+    if not (listing.children or listing.flaw) and all(entry.doubtful for entry in listing.entries):
         _refuse_stand_in(response, has_links=bool(listing.entries))
     return listing
 

@@ -12,7 +12,8 @@ from harvester.crawler.config.schedule import Cron, site_backoff
 from harvester.crawler.monitor.health import SiteMonitor
 from harvester.crawler.monitor.log import log
 from harvester.crawler.services import Services
-from harvester.crawler.sources.reader import Round, SiteReader
+from harvester.crawler.sources.findings import Round
+from harvester.crawler.sources.reader import SiteReader
 from harvester.crawler.store import links, sites
 from harvester.plumbing.zones import resolve_timezone
 
@@ -75,8 +76,7 @@ class SitePoller:
             return
         reader.accept(result)
         monitor.round_succeeded()
-        for warning in result.warnings:
-            monitor.note(warning)
+        self._report(result)
         if is_first or (result.first_round_keys and added.skipped):
             log.info(
                 "%s: first round: took the newest %d entries, skipped %d (backfill is %d)",
@@ -84,6 +84,18 @@ class SitePoller:
             )
         if added.queued:
             self._on_queued(tasks)
+
+    def _report(self, result: Round) -> None:
+        monitor = self._monitor
+        for warning in result.warnings:
+            monitor.note(warning)
+        for advice in result.advice:
+            monitor.advise(advice)
+        if result.is_selector_matched is not None:
+            monitor.links_selected(result.is_selector_matched)
+        monitor.listings_read(result.flaws, result.listings)
+        if result.gaps or result.has_overlap:
+            monitor.overlap_checked(next(iter(result.gaps), None))
 
     def _save(self, connection: sa.Connection, result: Round, state: str) -> links.Added:
         # Together, or a crash in between would mark a listing as read and lose its links.

@@ -1,13 +1,13 @@
-"""Sitemaps: plain, news and index."""
+"""Sitemaps: XML, news, index and plain text."""
 
 from __future__ import annotations
 
 import io
-import re
 import time
 from collections.abc import Iterator
 
 from lxml import etree
+from w3lib.encoding import html_to_unicode
 
 from harvester.crawler.sources.listing import (
     Child,
@@ -18,59 +18,76 @@ from harvester.crawler.sources.listing import (
     Rules,
     latest_time,
 )
-from harvester.crawler.sources.url_cues import is_asset, is_furniture
+from harvester.crawler.sources.mending import damaged_items, legal, well_formed
+from harvester.crawler.sources.url_cues import is_asset, is_document, is_furniture
 from harvester.crawler.store.keys import url_key
 from harvester.dates import read_date
-from harvester.plumbing.urls import clean
+from harvester.plumbing.urls import clean, is_url
 
 MAX_PARTS = 20
 # An index often dates its parts by the day, or lags behind them.
 _SETTLES_AFTER = 2 * 86400
-_BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[[^<]*?]]>)|&(?!(?:amp|lt|gt|quot|apos|#\w+);)")
+_ITEMS = "url|sitemap"
 
 
 def read_sitemap(content: bytes, url: str, rules: Rules, depth: int) -> Listing:
-    entries, parts = [], []
-    for node in _nodes(content):
+    # A sitemap is UTF-8 unless it says otherwise itself, whatever its server claims.
+    xml = well_formed(html_to_unicode(None, content)[1], _ITEMS)
+    entries, parts, unusable = [], [], 0
+    for node in _nodes(xml.document()):
         location = _text(node, "{*}loc")
-        link = clean(location, url) if location else None
-        modified = read_date(_text(node, "{*}lastmod"), rules.timezone)
-        if link is None or rules.excludes(link):
+        if not (link := clean(location, url) if location else None):
+            unusable += 1
             continue
+        modified = read_date(_text(node, "{*}lastmod"), rules.timezone)
         if str(node.tag).endswith("sitemap"):
-            parts.append((link, latest_time(modified)))
+            parts += [] if rules.excludes(link) else [(link, latest_time(modified))]
         elif rules.allows(link) and not is_asset(link):
             published = read_date(_text(node, "{*}news/{*}publication_date"), rules.timezone)
             image = _text(node, "{*}image/{*}loc")
-            entry = Entry(
-                key=url_key(link),
-                url=link,
-                title=_text(node, "{*}news/{*}title"),
-                published=published.isoformat() if published else None,
-                image=clean(image, url) if image else None,
-                depth=depth,
-                latest=latest_time(published or modified),
-                doubtful=not published and (not modified or is_furniture(link)),
-            )
+            entry = _entry(link, depth)
+            entry.title = _text(node, "{*}news/{*}title")
+            entry.published = published.isoformat() if published else None
+            entry.image = clean(image, url) if image else None
+            entry.latest = latest_time(published or modified)
+            entry.doubtful = not published and (not modified or is_furniture(link))
             entries.append(entry)
-    listing = Listing(Kind.SITEMAP, entries, _newest_parts(parts, depth))
-    if len(parts) > MAX_PARTS:
-        listing.warning = f"only the newest {MAX_PARTS} of its {len(parts)} sitemaps are read"
+    children = _newest_first(parts, depth)
+    listing = Listing(Kind.SITEMAP, entries, children[:MAX_PARTS], children[MAX_PARTS:])
+    listing.main = sorted(entries, key=lambda entry: -(entry.latest or 0))
+    listing.flaw = xml.flaw(unusable)
+    if not all(child.settled for child in listing.archive):
+        listing.flaw = f"only the newest {MAX_PARTS} of its {len(parts)} sitemaps are polled"
     return listing
 
 
-def _nodes(content: bytes) -> Iterator[etree._Element]:
-    # Real sitemaps hold bare ampersands, at which a parser would cut the URL short.
+def is_text_sitemap(opening: str) -> bool:
+    lines = list(filter(str.strip, opening.splitlines()))
+    return not opening.startswith("<") and 2 * sum(map(is_url, lines)) >= len(lines) > 0
+
+
+def read_text_sitemap(content: bytes, rules: Rules, depth: int) -> Listing:
+    """Read a sitemap that is one address a line."""
+    lines = (legal(line).strip() for line in html_to_unicode(None, content)[1].splitlines())
+    links = [clean(line) for line in lines if line and not line.startswith("#")]
+    wanted = (link for link in links if link and rules.allows(link) and not is_asset(link))
+    entries = [_entry(link, depth) for link in wanted]
+    return Listing(Kind.SITEMAP, entries, main=entries, flaw=damaged_items(links.count(None)))
+
+
+def _entry(url: str, depth: int) -> Entry:
+    return Entry(key=url_key(url), url=url, depth=depth, is_file=is_document(url), doubtful=True)
+
+
+def _nodes(document: bytes) -> Iterator[etree._Element]:
     events = etree.iterparse(
-        io.BytesIO(_BARE_AMPERSAND.sub(lambda match: match[1] or b"&amp;", content.lstrip())),
-        tag=("{*}url", "{*}sitemap"),
-        recover=True,
-        resolve_entities=False,
+        io.BytesIO(document), tag=("{*}url", "{*}sitemap"), recover=True, resolve_entities=False
     )
     try:
         for _, node in events:
-            yield node
-            node.clear()
+            if len(node):  # or else it is an extension's own tag
+                yield node
+                node.clear()
     except etree.XMLSyntaxError as error:
         raise ListingError(f"the sitemap is damaged: {error}") from None
 
@@ -79,7 +96,7 @@ def _text(node: etree._Element, path: str) -> str | None:
     return (node.findtext(path) or "").strip() or None
 
 
-def _newest_parts(parts: list[tuple[str, float | None]], depth: int) -> list[Child]:
+def _newest_first(parts: list[tuple[str, float | None]], depth: int) -> list[Child]:
     def order(index: int) -> tuple[float, bool, int]:
         # Without dates, the newest part is at one end of the list or the other.
         url, modified = parts[index]
@@ -88,8 +105,8 @@ def _newest_parts(parts: list[tuple[str, float | None]], depth: int) -> list[Chi
 
     now = time.time()
     children: list[Child] = []
-    for index in sorted(range(len(parts)), key=order)[:MAX_PARTS]:
+    for index in sorted(range(len(parts)), key=order):
         url, modified = parts[index]
         is_settled = children and modified and modified < now - _SETTLES_AFTER
-        children.append(Child(url, depth, str(modified) if is_settled else None))
+        children.append(Child(url, depth, str(modified) if is_settled else None, is_part=True))
     return children

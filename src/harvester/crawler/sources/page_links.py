@@ -1,0 +1,126 @@
+"""A page's links: those with an address, and those that a script opens."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from lxml import etree
+
+from harvester.crawler.sources.script_links import Call, address_in, calls_in
+from harvester.page.page import Page
+from harvester.page.parsing import Element
+from harvester.page.selectors import Selector
+
+_HEADLINE_BYTES = 24  # in UTF-8, so that a short Chinese headline is as long as an English one
+_LINKS = etree.XPath("descendant-or-self::*[self::a or self::area or @onclick]")
+_LINKS_AROUND = etree.XPath("ancestor::*[self::a or @onclick][1]")
+_MENUS = (
+    "//nav | //*[@role='navigation'] "
+    "| //*[self::header or self::footer][not(ancestor::article or ancestor::main or ancestor::li)]"
+)
+_CANCELS = re.compile(r"\breturn\s+(?!true)|preventDefault")
+_SCRIPT = re.compile(r"""\s*(return )?[\w$.]+ ?(\(|= ?['"])""")
+
+
+@dataclass(slots=True)
+class PageLink:
+    href: str | None = None
+    element: Element | None = None  # None if a selector gave the address alone
+    label: str = ""
+    in_menu: bool = False
+    calls: tuple[Call, ...] = ()
+    cancelled_by: str = ""  # an `onclick` that may keep a browser from following `href`
+
+    @property
+    def has_headline(self) -> bool:
+        return is_headline(self.label)
+
+
+def is_headline(text: str) -> bool:
+    return len(text.encode()) >= _HEADLINE_BYTES
+
+
+def text_of(element: Element) -> str:
+    text = etree.tostring(element, method="text", encoding="unicode", with_tail=False)
+    return " ".join(text.split())
+
+
+def all_links(page: Page) -> list[PageLink]:
+    in_menus = {link for menu in page.root.xpath(_MENUS) for link in _LINKS(menu)}
+    return _less_decoys([_link(each, in_menu=each in in_menus) for each in _LINKS(page.root)])
+
+
+def chosen_links(page: Page, expression: str) -> list[PageLink]:
+    """Take the links that a selector matches, holds, sits in or gives the `@href` of."""
+    links = []
+    for match in Selector(expression).matches(page.root):
+        if isinstance(match, str):
+            links.append(_resolved("", match) if _SCRIPT.match(match) else _resolved(match, ""))
+        else:
+            inside = [link for link in map(_link, _LINKS(match)) if link.href or link.calls]
+            links += inside or map(_link, _LINKS_AROUND(match))
+    return _less_decoys(links)
+
+
+def follow_template(links: list[PageLink], template: str, *, are_chosen: bool) -> None:
+    """Give script links the addresses that a `link_template` makes of their calls."""
+    fitting = [(link, call) for link in links for call in link.calls if call.fill(template)]
+    # Pagers, menus and trackers call functions too. A board's own has headlines, each its own.
+    telling = {call for link, call in fitting if link.has_headline and not link.in_menu}
+    uses = Counter(call.name for call in telling or {call for _, call in fitting})
+    for link, call in sorted(fitting, key=lambda pair: uses[pair[1].name]):
+        if are_chosen or uses[call.name] == max(uses.values()):
+            link.href = call.fill(template)
+
+
+def unfollowed_call(links: list[PageLink], *, are_chosen: bool) -> Call | None:
+    """Return an example of the call that hides the page's stories, if one does."""
+    followed = {link.label for link in links if link.href}
+    calls = {
+        call: None
+        for link in links
+        if not link.href and not link.in_menu and link.label not in followed
+        for call in link.calls
+        if are_chosen or link.has_headline
+    }
+    uses = Counter(call.name for call in calls)
+    call = max(calls, key=lambda call: uses[call.name], default=None)
+    return call if call and (are_chosen or uses[call.name] > 1) else None
+
+
+def _link(element: Element, *, in_menu: bool = False) -> PageLink:
+    link = _resolved(element.get("href", ""), element.get("onclick", ""))
+    link.element, link.label, link.in_menu = element, text_of(element), in_menu
+    return link
+
+
+def _resolved(href: str, onclick: str) -> PageLink:
+    href = href.strip()
+    if href[:11].lower() == "javascript:":
+        href, onclick = "", f"{onclick};{unquote(href[11:])}"
+    elif href.startswith("#") and not re.match("#[!/].", href):  # those are routes
+        href = ""
+    if href:
+        return PageLink(href, cancelled_by=onclick if _CANCELS.search(onclick) else "")
+    return PageLink(address_in(onclick), calls=tuple(calls_in(onclick))) if onclick else PageLink()
+
+
+def _less_decoys(links: list[PageLink]) -> list[PageLink]:
+    """Go by the script where it cancels the click, and the `href` is not that story's alone."""
+    scripts = defaultdict(set)
+    for link in links:
+        if link.cancelled_by:
+            scripts[link.href].add(link.cancelled_by)
+    for link in links:
+        if link.cancelled_by:
+            by_script = _resolved("", link.cancelled_by)
+            # A story's picture and its headline may each report their own click.
+            is_bare = not re.search(r"[\d?]|\w-\w", link.href or "")
+            if len(scripts[link.href]) > (1 if is_bare else 3) and link.has_headline:
+                link.href, link.calls = by_script.href, by_script.calls
+            elif is_bare:
+                link.calls = by_script.calls
+    return links

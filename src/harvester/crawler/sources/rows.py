@@ -1,0 +1,173 @@
+"""What an index page says of each story: the headline and the date in its row."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from datetime import date, timedelta
+from functools import cached_property
+from itertools import islice
+
+from harvester import lexicon
+from harvester.crawler.sources.page_links import PageLink, is_headline, text_of
+from harvester.crawler.sources.url_cues import is_file_name
+from harvester.dates import DateReader, day_of, read_date, read_stamp
+from harvester.page.page import Page
+from harvester.page.parsing import Element
+from harvester.plumbing.urls import Url
+
+_ROW_TAGS = ("tr", "li", "article")
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_BLOCKS = ("td", "p", "div", "li", "dt", "dd")
+_TITLE_CLASS = re.compile(r"(?<!sub)(?<!sub[-_])tit|subj|sbj|headline", re.IGNORECASE)
+_FORMAT_AND_SIZE = re.compile(r"(?i)[\W\d]*+([a-z]{3,4}\b[\W\d]*+)?([km]b\W*)?")
+_HIGHEST_ROW = 5  # steps above its link
+_MOST_TEXTS = 60  # in a row
+_LONGEST_DATE_LINE = 60
+_LONGEST_TITLE = 500
+
+
+class Rows:
+    """`links` are a page's links by their entry's key; `stories` are the keys with a headline."""
+
+    def __init__(
+        self, page: Page, links: Mapping[str, Sequence[PageLink]], stories: Sequence[str]
+    ) -> None:
+        self._page, self._links, self._stories = page, links, stories
+
+    def story_beside(self, key: str) -> str | None:
+        """Return the one other story in a link's row, to which a file there is attached."""
+        element = self._links[key][0].element
+        for ancestor in _around(element) if element is not None else ():
+            if others := self._owners.get(ancestor, set()) - {key}:
+                is_row = len(others) == 1 and (
+                    ancestor.tag in _ROW_TAGS or self._is_one_of(ancestor)
+                )
+                return others.pop() if is_row else None
+        return None
+
+    def title_beside(self, key: str, title: str | None) -> str | None:
+        """Return the row's headline where the link's own is lacking, or only a file's name."""
+        if title and not is_file_name(title):
+            return title
+        texts = [text for text in self._texts(key) if _says_something(text) and text != title]
+        texts = [text for text in texts if not self._is_date_line(text)]
+        # Any cell of a table's row is about its link; elsewhere a few words may be anything.
+        is_table = (row := self._row(key)) is not None and row.tag == "tr" and not title
+        longest = max(texts, key=len, default=None) if is_table else None
+        title = longest or next(filter(is_headline, texts), title)
+        return title and title[:_LONGEST_TITLE]
+
+    def published(self, key: str, title: str | None, zone: str | None) -> date | None:
+        """Return the row's date, unless it has several: a wrong one is worse than none."""
+        row = self._row(key)
+        stamps = [each.get("datetime") for each in row.iter("time")] if row is not None else []
+        moments = [read_stamp(stamp, self._reader) for stamp in stamps if stamp]
+        if not any(moments):
+            before = ""
+            for text in self._texts(key):
+                if text in (title or ""):
+                    before = ""
+                elif not self._is_date_line(text):
+                    before = text
+                else:
+                    first, *others = self._reader.mentions(text)
+                    label = (first.before if first.before.strip() else before[-25:]).lower()
+                    if not others and not lexicon.pattern("{unrelated_labels}").search(label):
+                        moments.append(first.moment)
+                    before = ""
+        latest = date.today() + timedelta(days=1)
+        days = {day_of(each): each for each in moments if each and day_of(each) <= latest}
+        return read_date(days.popitem()[1].isoformat(), zone) if len(days) == 1 else None
+
+    def _is_date_line(self, text: str) -> bool:
+        if len(text) > _LONGEST_DATE_LINE or not re.search(r"\d\D+\d", text):
+            return False
+        return any(not is_headline(m.before + m.after) for m in self._reader.mentions(text))
+
+    def _is_one_of(self, element: Element) -> bool:
+        """Tell whether an element is one of a list of such, each with its story."""
+        neighbours = (element.getprevious(), element.getnext())
+        return any(
+            each is not None
+            and (each.tag, each.get("class")) == (element.tag, element.get("class"))
+            and len(self._owners.get(each, ())) > 0
+            and element.get("class") is not None
+            for each in neighbours
+        )
+
+    def _texts(self, key: str) -> list[str]:
+        row = self._row(key)
+        texts = (" ".join(text.split()) for text in row.itertext()) if row is not None else ()
+        return list(islice(filter(None, texts), _MOST_TEXTS))
+
+    def _row(self, key: str) -> Element | None:
+        """Return the most around a link that holds no other story."""
+        row = max(self._links[key], key=lambda link: len(link.label)).element
+        for ancestor in _around(row) if row is not None else ():
+            if self._owners.get(ancestor, set()) - {key} or ancestor.tag in ("body", "main"):
+                break
+            row = ancestor
+        return row
+
+    @cached_property
+    def _owners(self) -> dict[Element, set[str]]:
+        """Up to three of the stories in each element."""
+        owners: dict[Element, set[str]] = {}
+        for key in self._stories:
+            for link in self._links[key]:
+                for ancestor in link.element.iterancestors() if link.element is not None else ():
+                    keys = owners.setdefault(ancestor, set())
+                    if key in keys or len(keys) > 2:
+                        break
+                    keys.add(key)
+        return owners
+
+    @cached_property
+    def _reader(self) -> DateReader:
+        # The page's own metadata would cost its density tree.
+        language, _, region = self._page.root.get("lang", "").lower().partition("-")
+        texts = [text for key in self._stories[:50] for text in self._texts(key)]
+        host = Url.parse(self._page.url).hostname if self._page.url else ""
+        return DateReader((language or None, region or None), host, texts)
+
+
+def title_in(links: Sequence[PageLink]) -> str | None:
+    """Return the headline that a story's links show."""
+    titles = (_title(link.element) for link in links if link.element is not None)
+    return max(filter(_says_something, titles), key=len, default="")[:_LONGEST_TITLE] or None
+
+
+def _around(element: Element) -> list[Element]:
+    """Return an element and those around it, up to the first that is a row by its tag."""
+    chain = [element]
+    for ancestor in islice(element.iterancestors(), _HIGHEST_ROW):
+        if chain[-1].tag in _ROW_TAGS:
+            break
+        chain.append(ancestor)
+    return chain
+
+
+def _title(link: Element) -> str:
+    """Return the headline of a link, which may also hold a teaser, a date or a badge."""
+    inside = list(islice(link.iterdescendants("*"), _MOST_TEXTS))
+    named = (e for e in inside if e.tag in _HEADINGS or _TITLE_CLASS.search(e.get("class", "")))
+    blocks = (e for e in inside if e.tag in _BLOCKS and not any(c.tag in _BLOCKS for c in e))
+    texts = [text for text in map(text_of, named) if text] or list(map(text_of, blocks))
+    title = next(filter(is_headline, texts), None) or max(texts, key=len, default="")
+    title = title or text_of(link)
+    if inside and (badge := text_of(inside[-1])) and _is_filler(badge):
+        title = title.removesuffix(badge).rstrip()
+    # Boards cut long headlines short, and keep the whole for a tooltip.
+    whole, start = " ".join(link.get("title", "").split()), title.rstrip(".… ")
+    if start != title and whole.startswith(start):
+        return whole
+    return title
+
+
+def _is_filler(text: str) -> bool:
+    return lexicon.pattern(r"\W*{link_filler}\W*").fullmatch(text.lower()) is not None
+
+
+def _says_something(text: str) -> bool:
+    return not _FORMAT_AND_SIZE.fullmatch(text) and not _is_filler(text)
