@@ -23,7 +23,7 @@ def test_discover_prints_feeds_sitemaps_and_links_without_fetching_articles(site
         f"index\t{site.url()}",
         f"feed\t{site.url('/feed')}",
         f"sitemap\t{site.url('/map.xml')}",
-        f"article\t{site.url('/a')}",
+        f"article\t{site.url('/a')}\t\tThe whole story of /a today",
         f"article\t{site.url('/b')}\t2024-03-05\tBee",
     ]
     options = ("--format", "urls", "--exclude", "/a$")

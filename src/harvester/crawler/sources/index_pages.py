@@ -18,7 +18,7 @@ from harvester.crawler.sources.page_links import (
     follow_template,
     unfollowed_call,
 )
-from harvester.crawler.sources.paging import is_page_number
+from harvester.crawler.sources.paging import is_paging
 from harvester.crawler.sources.rows import Rows, title_in
 from harvester.crawler.sources.url_cues import (
     are_siblings,
@@ -34,10 +34,13 @@ from harvester.crawler.sources.url_cues import (
 from harvester.crawler.store.keys import url_key
 from harvester.dates import day_in_url
 from harvester.page.page import Page
+from harvester.page.parsing import Element
 from harvester.plumbing.urls import clean
 
 MAX_FEEDS = 5
 MAX_SECTIONS = 50
+_USUAL_HEADLINE = 80
+_ASIDE = re.compile(r"^aside|(?<![\w-])(side-?bar|footer)|popular|most-?(read|viewed)|ranking")
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json")
 _COMMENTS = re.compile(r"\bcomments?[/ ]feed|feed[=/]comments|/comments/default", re.IGNORECASE)
 
@@ -95,7 +98,9 @@ def _may_be_story(link: PageLink, url: str, own_url: str, rules: Rules) -> bool:
         return False
     if rules.include:
         return True
-    if is_page_number(link) or (is_furniture(url) and not (stands_out and is_topic(url))):
+    if link.is_filing or is_paging(link, url, own_url):
+        return False
+    if is_furniture(url) and not (stands_out and is_topic(url)):
         return False
     if same_site(url, own_url):
         return not link.in_menu or _looks_like_story(link, url)
@@ -144,16 +149,35 @@ def _described(
 
 
 def _main_list(entries: list[Entry], links: dict[str, list[PageLink]]) -> list[Entry]:
-    """Return the largest set of stories that stand alike in the page. Side bars change slowly."""
-    lists: dict[tuple[object, ...], list[Entry]] = defaultdict(list)
+    """Return the largest set of stories that stand alike in the page, outside its side bars."""
+    places: dict[Element, tuple[int, bool]] = {}
+
+    def place(link: Element | None) -> tuple[int, bool]:
+        """Return a hash of the tags down to a link, and whether it is to one side."""
+        unplaced = []
+        while link is not None and link.tag != "body" and link not in places:
+            unplaced.append(link)
+            link = link.getparent()
+        path, is_aside = places.get(link, (0, False)) if link is not None else (0, False)
+        for each in reversed(unplaced):
+            names = f"{each.tag} {each.get('class', '')} {each.get('id', '')}".lower()
+            path, is_aside = hash((path, each.tag)), is_aside or _ASIDE.search(names) is not None
+            places[each] = path, is_aside
+        return path, is_aside
+
+    lists: dict[tuple[int, bool], list[Entry]] = defaultdict(list)
     for entry in entries:
-        element = max(links[entry.key], key=lambda link: len(link.label)).element
-        if not entry.doubtful and element is not None:
-            lists[tuple(each.tag for each in element.iterancestors())].append(entry)
-    # By the length of their headlines, or a list of months or of tags would win.
-    return max(
-        lists.values(), key=lambda each: sum(len(e.title or "") + 1 for e in each), default=[]
-    )
+        if not entry.doubtful:
+            link = max(links[entry.key], key=lambda link: (not link.in_menu, len(link.label)))
+            path, is_aside = place(link.element)
+            lists[path, is_aside or link.in_menu].append(entry)
+
+    def weight(where: tuple[int, bool]) -> float:
+        # By the length of their headlines, or a list of months or of tags would win.
+        length = sum(min(len(entry.title or ""), _USUAL_HEADLINE) + 1 for entry in lists[where])
+        return length / 10 if where[1] else length
+
+    return lists[max(lists, key=weight)] if lists else []
 
 
 def _advise(listing: Listing, links: list[PageLink], rules: Rules) -> None:

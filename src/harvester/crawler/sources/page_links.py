@@ -17,6 +17,9 @@ from harvester.page.selectors import Selector
 _HEADLINE_BYTES = 24  # in UTF-8, so that a short Chinese headline is as long as an English one
 _LINKS = etree.XPath("descendant-or-self::*[self::a or self::area or @onclick]")
 _LINKS_AROUND = etree.XPath("ancestor::*[self::a or @onclick][1]")
+_TEXTS = etree.XPath(
+    ".//text()[not(parent::script or parent::style or parent::title)]", smart_strings=False
+)
 _MENUS = (
     "//nav | //*[@role='navigation'] "
     "| //*[self::header or self::footer][not(ancestor::article or ancestor::main or ancestor::li)]"
@@ -38,14 +41,30 @@ class PageLink:
     def has_headline(self) -> bool:
         return is_headline(self.label)
 
+    @property
+    def is_filing(self) -> bool:
+        """Whether its markup says that it leads to a tag's or an author's page."""
+        relations = self.element.get("rel", "").split() if self.element is not None else ()
+        return "tag" in relations or "author" in relations
+
 
 def is_headline(text: str) -> bool:
     return len(text.encode()) >= _HEADLINE_BYTES
 
 
 def text_of(element: Element) -> str:
-    text = etree.tostring(element, method="text", encoding="unicode", with_tail=False)
+    if not len(element):
+        text = element.text or ""
+    elif next(element.iter("script", "style", "svg", "br"), None) is None:
+        text = etree.tostring(element, method="text", encoding="unicode", with_tail=False)
+    else:
+        text = " ".join(texts_in(element))
     return " ".join(text.split())
+
+
+def texts_in(element: Element) -> list[str]:
+    """Return the pieces of text that an element shows."""
+    return [text for piece in _TEXTS(element) if (text := " ".join(piece.split()))]
 
 
 def all_links(page: Page) -> list[PageLink]:

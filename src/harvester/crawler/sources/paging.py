@@ -9,12 +9,26 @@ from harvester.crawler.sources.page_links import PageLink
 from harvester.page.page import Page
 
 _LONGEST_LABEL = 30
+_PAGER_CLASS = re.compile(r"pag(er|ing|inat|e[-_]?n)|nav-links|older", re.IGNORECASE)
 _PAGE_NUMBER = re.compile(
-    r"(?:/page/|[?&](?:\w*(?:page|pg)\w*|p|cp|pn)=|/(?:index|list)[_-])(\d{1,4})(?:[/&.?]|$)", re.I
+    r"(?:/page/|[?&](?:\w*(?:page|pg)\w*|p|cp|pn)=|/(?:index|list)[_-])(\d{1,5})(?:[/&.?]|$)", re.I
 )
 
 
-def is_page_number(link: PageLink) -> bool:
+def is_paging(link: PageLink, url: str, own_url: str) -> bool:
+    """Tell a link to another page of the same list."""
+    if link.has_headline or not _PAGE_NUMBER.search(url):
+        return False
+    # `?p=123` is as often a story's id, so there the label must bear it out.
+    is_same_list = _unpaged(url) == _unpaged(own_url) and not re.search(r"[?&]p=|[_-]\d+\.", url)
+    return is_same_list or _shows_page_number(link)
+
+
+def _unpaged(url: str) -> list[str]:
+    return re.findall(r"[^/?&]+", _PAGE_NUMBER.sub("/", url))
+
+
+def _shows_page_number(link: PageLink) -> bool:
     label = link.label.strip("[]() ")
     return label.isdecimal() and label in _PAGE_NUMBER.findall(link.href or "")
 
@@ -25,7 +39,7 @@ def next_page(page: Page, links: list[PageLink], number: int) -> str | None:
     wanted = str(number + 1)
     # A number goes first: on many boards "next" skips ten pages.
     for link in links:
-        if link.label.strip("[]() ") == wanted and (is_page_number(link) or _in_pager(link)):
+        if link.label.strip("[]() ") == wanted and (_shows_page_number(link) or _in_pager(link)):
             return link.href
     for element in page.root.xpath("(//link | //a)[@rel and @href]"):
         if "next" in element.get("rel").lower().split():
@@ -37,18 +51,14 @@ def next_page(page: Page, links: list[PageLink], number: int) -> str | None:
 
 
 def _in_pager(link: PageLink) -> bool:
-    around = (
-        link.element.xpath("ancestor-or-self::*[position() < 4]/@class")
-        if link.element is not None
-        else []
-    )
-    return (
-        re.search(r"pag(er|ing|inat|e[-_]?n)|nav-links|older", " ".join(around), re.I) is not None
-    )
+    classes = _values(link, "ancestor-or-self::*[position() < 4]/@class")
+    return any(map(_PAGER_CLASS.search, classes))
 
 
 def _names(link: PageLink) -> list[str]:
-    found = (
-        link.element.xpath("@title | @aria-label | img/@alt") if link.element is not None else []
-    )
-    return [name.lower() for name in (link.label, *found)]
+    names = _values(link, "@title | @aria-label | img/@alt")
+    return [name.lower() for name in (link.label, *names)]
+
+
+def _values(link: PageLink, path: str) -> list[str]:
+    return [] if link.element is None else link.element.xpath(path)

@@ -6,10 +6,10 @@ import re
 from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 
 from harvester import lexicon
-from harvester.crawler.sources.page_links import PageLink, is_headline, text_of
+from harvester.crawler.sources.page_links import PageLink, is_headline, text_of, texts_in
 from harvester.crawler.sources.url_cues import is_file_name
 from harvester.dates import DateReader, day_of, read_date, read_stamp
 from harvester.page.page import Page
@@ -21,6 +21,7 @@ _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _BLOCKS = ("td", "p", "div", "li", "dt", "dd")
 _TITLE_CLASS = re.compile(r"(?<!sub)(?<!sub[-_])tit|subj|sbj|headline", re.IGNORECASE)
 _FORMAT_AND_SIZE = re.compile(r"(?i)[\W\d]*+([a-z]{3,4}\b[\W\d]*+)?([km]b\W*)?")
+_STAMP = re.compile(r"\W*(\d+[-./] ?\d+[-./] ?\d+\W*|\d\d?:\d\d\W*)+")
 _HIGHEST_ROW = 5  # steps above its link
 _MOST_TEXTS = 60  # in a row
 _LONGEST_DATE_LINE = 60
@@ -98,8 +99,7 @@ class Rows:
 
     def _texts(self, key: str) -> list[str]:
         row = self._row(key)
-        texts = (" ".join(text.split()) for text in row.itertext()) if row is not None else ()
-        return list(islice(filter(None, texts), _MOST_TEXTS))
+        return texts_in(row)[:_MOST_TEXTS] if row is not None else []
 
     def _row(self, key: str) -> Element | None:
         """Return the most around a link that holds no other story."""
@@ -134,18 +134,25 @@ class Rows:
 
 def title_in(links: Sequence[PageLink]) -> str | None:
     """Return the headline that a story's links show."""
-    titles = (_title(link.element) for link in links if link.element is not None)
-    return max(filter(_says_something, titles), key=len, default="")[:_LONGEST_TITLE] or None
+    elements = [link.element for link in links if link.label and link.element is not None]
+    titles = [(each, title) for each in elements if _says_something(title := _title(each))]
+    # Its teaser and its picture's caption may be links too, and longer ones.
+    ranked = sorted(titles, key=lambda pair: (not _is_heading(pair[0]), not is_headline(pair[1])))
+    return ranked[0][1][:_LONGEST_TITLE] if ranked else None
+
+
+def _is_heading(link: Element) -> bool:
+    return next(chain(link.iterancestors(*_HEADINGS), link.iter(*_HEADINGS)), None) is not None
 
 
 def _around(element: Element) -> list[Element]:
     """Return an element and those around it, up to the first that is a row by its tag."""
-    chain = [element]
+    around = [element]
     for ancestor in islice(element.iterancestors(), _HIGHEST_ROW):
-        if chain[-1].tag in _ROW_TAGS:
+        if around[-1].tag in _ROW_TAGS:
             break
-        chain.append(ancestor)
-    return chain
+        around.append(ancestor)
+    return around
 
 
 def _title(link: Element) -> str:
@@ -158,6 +165,10 @@ def _title(link: Element) -> str:
     title = title or text_of(link)
     if inside and (badge := text_of(inside[-1])) and _is_filler(badge):
         title = title.removesuffix(badge).rstrip()
+    if inside and _STAMP.fullmatch(stamp := text_of(inside[0])):
+        title = title.removeprefix(stamp).lstrip()
+    if inside and _STAMP.fullmatch(stamp := text_of(inside[-1])):
+        title = title.removesuffix(stamp).rstrip()
     # Boards cut long headlines short, and keep the whole for a tooltip.
     whole, start = " ".join(link.get("title", "").split()), title.rstrip(".… ")
     if start != title and whole.startswith(start):

@@ -15,7 +15,9 @@ _ASSET = re.compile(
 )
 _DOCUMENT = re.compile(r"\.(pdf|hwpx?|docx?|xlsx?|pptx?|od[tsp]|rtf|csv|zip)($|[?&;])", re.I)
 _DOWNLOAD = re.compile(r"[/_](\w*file_?down\w*|download(_?file)?)(\.\w+)?\?", re.IGNORECASE)
-_TOPIC = re.compile(r"/(tags?|categor(y|ies)|topics?|authors?)/[^/]+/?$", re.IGNORECASE)
+_TOPIC = re.compile(
+    r"/(tags?|categor(y|ies)|topics?|authors?)/(?=[^/]*[-_\d])[^/]+/?$", re.IGNORECASE
+)
 _FURNITURE = re.compile(
     r"/(tags?|categor(y|ies)|topics?|authors?)(/[^/]*)?/?$|/page/\d+/?$"
     r"|/(search|log-?in|log-?out|sign-?in|sign-?up|register|subscribe|feed|rss)/?$"
@@ -30,6 +32,7 @@ _SHARED_HOSTS = frozenset(
     """.split()  # noqa: SIM905
 )
 _ID_OR_SLUG = re.compile(r"\d{4}|\w[-_]\w+[-_]\w+[-_]\w")
+_ARCHIVE = re.compile(r"/(19|20)\d\d/(0\d|1[0-2])(/[0-3]\d)?/?$|/tags?/[^/]+/?$")
 _ID_IN_QUERY = re.compile(r"(^|&)(?!paged?=)[^=&]*=[^&]*\d")
 
 
@@ -63,6 +66,8 @@ def is_furniture(url: str) -> bool:
 
 def looks_like_story(url: str) -> bool:
     parts = urlsplit(url)
+    if not parts.query and _ARCHIVE.search(parts.path):
+        return False
     return _ID_OR_SLUG.search(f"{parts.path}?{parts.query}") is not None
 
 
