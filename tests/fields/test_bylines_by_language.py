@@ -1,5 +1,8 @@
 """Bylines as each language writes them. The names are invented."""
 
+import random
+import re
+
 import pytest
 
 from tests.fields.pages import STORY, linked, meta, read
@@ -52,6 +55,24 @@ def cases(table):
     金融 =>
     高雄市 =>
     <span class="author">责任编辑：李华</span> =>
+    政治中心／林志遠報導 => 林志遠
+    港灣日報 林志遠 2019年05月03日 04:10 => 林志遠
+    文丨王小明 编辑丨李华 => 王小明
+    【作者】王小明 => 王小明
+    作者:王小明来源:临江网 => 王小明
+    作者：本报评论员 =>
+    记者：您好，请介绍一下情况 =>
+    记者：王部长，罚款缴清了吗？ =>
+    白皮书 =>
+    周一 2024-03-05 =>
+    会場＝国際会議場 =>
+    福島県 =>
+    공유 =>
+    서도윤 금융전문기자·김하늘 인턴기자 => 서도윤; 김하늘
+    著者：宇野 公彦 => 宇野 公彦
+    Автор — Олег Ким => Олег Ким
+    نویسنده : محمد رضا وکیلی نژاد => محمد رضا وکیلی نژاد
+    تقرير: ارتفاع أسعار النفط في الأسواق العالمية =>
     文＝山田太郎 => 山田太郎
     取材・文／山田太郎 写真／鈴木花子 => 山田太郎
     執筆者：山田 太郎 => 山田 太郎
@@ -144,6 +165,7 @@ def test_a_line_under_the_headline(line, expected):
     {zh}{zh}（林志遠／台中報導）請珍惜生命。 => 林志遠
     {zh}{zh}</p><p>（王小明） => 王小明
     {zh}{zh}（文/王小明） => 王小明
+    临江社北京2月6日电 (王小明 李华){zh}{zh} => 王小明; 李华
     {zh}{zh}（完） =>
     {zh}{zh}（新华社） =>
     {zh}{zh}（责任编辑：李华） =>
@@ -182,7 +204,7 @@ def test_a_credit_at_either_end_of_the_text(story, expected):
         ("Coast Press", {"below": "<p>By Ann Okoro, Coast Press</p>"}, "Ann Okoro"),
         ("Staff Reporter", {"end": "<p>By Ann Okoro</p>"}, "Ann Okoro"),
         ("Redaktion", {"below": "<p>Ann Okoro · 4 June 2024</p>"}, "Ann Okoro"),
-        ("Ann Okoro", {"below": "<p>By Business Desk</p>", "story": STORY}, "Ann Okoro"),
+        ("Ann Okoro", {"below": "<p>By Business Desk</p>"}, "Ann Okoro"),
     ],
 )
 def test_a_person_beats_an_outlet_a_desk_or_initials(stated, parts, expected):
@@ -215,3 +237,44 @@ def test_a_job_or_desk_in_the_metadata_is_no_author(stated):
 )
 def test_names_whose_parts_have_elements_of_their_own(markup):
     assert read(markup).authors == ("Imke Varga", "Bram R. van Hoorn")
+
+
+BIOGRAPHY = "<p>Ann Okoro is a freelance reporter who has covered the courts for ten years.</p>"
+
+
+@pytest.mark.parametrize(
+    ("parts", "expected"),
+    [
+        ({"below": "<p>Ann Okoro</p>", "story": STORY + BIOGRAPHY + STORY * 2}, ("Ann Okoro",)),
+        (
+            {"below": "<p>白云间</p>", "story": f"{STORY * 2}<p>文：白云间</p>{STORY * 2}"},
+            ("白云间",),
+        ),
+        ({"below": "<p>实习生 李华</p><p>本报记者 王小明</p>"}, ("李华", "王小明")),
+        ({"below": "<p>Ann Okoro</p>", "end": "<p>Ann Okoro is the broker's owner.</p>"}, ()),
+    ],
+)
+def test_one_line_vouches_for_another(parts, expected):
+    assert read(**parts).authors == expected
+
+
+def test_any_jumble_of_credits_gives_only_names_that_the_page_shows():
+    bits = [
+        *"／（）【】＝：、， 。·|",
+        "记者",
+        "報導",
+        "王小明",
+        "山田",
+        "기자",
+        "서도윤",
+        "摄",
+        "25日電",
+    ]
+    bits += ["By ", "Ann ", "van ", "and ", "<b>", "</b>", "<span class=author>", "作者", "द्वारा"]
+    choose = random.Random(7).choices
+    for _ in range(200):
+        line = "".join(choose(bits, k=7))
+        shown = re.sub(r"<.*?>| ", "", line)
+        for name in read(f"<p>{line}</p>").authors:
+            assert name == name.strip()
+            assert name.replace(" ", "") in shown

@@ -97,3 +97,8 @@ def test_machine_ids_are_no_tags(ids):
     tags = ("COVID-19", "G20", "Boeing 737-800", "2024", "Directive 2015/849", "dune: part two")
     kept = tags[:-1] if ": " in ids else tags
     assert read(head=meta("keywords", ", ".join([ids, *kept]))).tags == kept
+
+
+def test_a_german_topic_link_is_a_tag_and_a_button_that_shares_one_is_not():
+    share = '<a href="https://social.example/share?u=https://www.example.com/thema/x">Teilen</a>'
+    assert read(end=f'<p><a href="/thema/banken">Banken</a> {share}</p>').tags == ("Banken",)

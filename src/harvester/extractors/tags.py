@@ -21,7 +21,7 @@ _BETWEEN = re.compile(r"[,;，、；،|]")
 _TAG_PAGE = "/{tag_folders}/[^/]|[?&]tag="
 # Namespaces, paths, serial numbers, and UUIDs, hashes and other ids.
 _INTERNAL = re.compile(
-    r"\w[:=]\w|^/|^\d{5}|__|(?i:(?=[a-f]*\d)[\da-f]{8}-?[\da-f]{4})|[a-z][-_]\d{6}"
+    r"\w[:=]\w|^/|^\d{5}|__|[\da-fA-F]{8}-?[\da-fA-F]{4}|[a-z][-_]\d{6}"
     r"|^(?=\d*(?:[A-Za-z]+\d+){3})[A-Za-z\d]{16,}$"
 )
 _SETTING = re.compile(r" ?[a-z][\w-]*: ")  # "locale: US"; one alone may be a film's title
@@ -33,7 +33,7 @@ def extract_tags(page: Page, title: str | None, body: Body) -> Found[tuple[str, 
     for source, values in _sources(page, body):
         if len(values) == 1:
             values = _BETWEEN.split(values[0])
-        if sum(bool(_SETTING.match(value)) for value in values[:_MOST]) > 2:
+        if sum(": " in value for value in values) > 2:
             values = [value for value in values if not _SETTING.match(value)]
         tags: dict[str, str] = {}
         for value in values[:_MOST]:
@@ -57,6 +57,12 @@ def _sources(page: Page, body: Body) -> Iterator[tuple[str, list[str]]]:
             yield f"meta tag {name}", [metadata.first(name)]
 
 
+def _is_tag_page(href: str) -> bool:
+    found = pattern(_TAG_PAGE).search(href, 0, 300)
+    # A share button has the story's own address in its query.
+    return found is not None and "//" not in href[: found.start()].partition("?")[2]
+
+
 def _tag_links(page: Page, body: Body) -> list[str]:
     if not body.span:
         return []
@@ -70,7 +76,7 @@ def _tag_links(page: Page, body: Body) -> list[str]:
         is_link = (tree.tag[low:high] == CODES["a"]) & (tree.ink[low:high] > 0)
         for node in (is_link.nonzero()[0][:_MOST] + low).tolist():
             link = tree.elements[node]
-            if link.get("rel") == "tag" or pattern(_TAG_PAGE).search(link.get("href", ""), 0, 300):
+            if link.get("rel") == "tag" or _is_tag_page(link.get("href", "")):
                 block = min(int(tree.first[node]), len(tree) - 1)
                 if tree.link_share[block] > 0.4 and not tree.roles[block] & _ELSEWHERE:
                     tags.append(tree.node_text(node))

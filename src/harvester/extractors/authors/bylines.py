@@ -25,6 +25,7 @@ _PROFILE = "/{profile_folders}/[^/]"
 _LATE_CUE = (
     r"(?:[\d|•·,–—-] ?|{before_by_in_line} )(?={by_in_line} \S)|(?={author_labels_in_line} ?[:：])"
 )
+_MAY_OPEN_A_CUE = r"(?:{by}|{byline_openers}|{by_phrases}|{author_labels})(?!\w)"
 _MAY_HOLD_A_CUE = "{by_in_line}(?![a-z])|[:：]"
 _JOINER = "{and}|{and_or_particle}|[,/、]"
 
@@ -32,6 +33,9 @@ _JOINER = "{and}|{and_or_particle}|[,/、]"
 class Byline(NamedTuple):
     names: list[str]
     weight: float
+
+
+_NONE = Byline([], 0)
 
 
 def find_bylines(near: Nearby, *places: range) -> Iterator[Byline]:
@@ -49,22 +53,24 @@ def find_bylines(near: Nearby, *places: range) -> Iterator[Byline]:
 
 def _byline(near: Nearby, block: int, marked: Byline | None) -> Byline:
     text = near.tree.texts[block]
-    if len(text) > _LONGEST_LINE or east_asian.is_running_text(text):
+    is_east_asian = east_asian.is_east_asian(text)
+    if is_east_asian and (len(text) > _LONGEST_LINE or east_asian.has_sentence(text)):
         names = east_asian.credited_in(text, is_last=near.span.stop - 3 <= block < near.span.stop)
-        return Byline(names, 1.8) if names else marked or Byline([], 0)
-    cued = _cued_names(near, block)
+        return Byline(names, 1.8) if names else marked or _NONE
+    if len(text) > _LONGEST_LINE:
+        return marked or _NONE
+    cued = (is_east_asian and east_asian.credited(text)) or _cued_names(near, block)
     if cued and marked:
         is_fuller = len(marked.names) >= len(cued) and marked.weight > 1
         return Byline(marked.names if is_fuller else cued, 2.8)
     if cued or marked:
         return marked or Byline(cued, 1.8)
-    is_below = block >= near.span.stop - 1 > near.anchor + 2
-    if east_asian.is_east_asian(text) and (names := unlabelled.signature(near, block)):
-        return Byline(names, 1.6 if is_below else 0.95)
+    if is_east_asian and (names := unlabelled.signature(near, block)):
+        return Byline(names, 1.6 if block >= near.span.stop - 1 > near.anchor + 2 else 0.95)
     if block >= near.span.stop and (names := unlabelled.above_biography(near, block)):
         return Byline(names, 1.6)
-    is_close = abs(block - near.anchor) <= 4 and len(text) < 100
-    return Byline(unlabelled.bare_names(near, block) if is_close else [], 1.1)
+    is_close = abs(block - near.anchor) <= 4 and len(text) < 100 and " " in text
+    return Byline(unlabelled.bare_names(near, block), 1.1) if is_close else _NONE
 
 
 def _listed_below(near: Nearby, block: int, marked: dict[int, Byline]) -> list[str]:
@@ -89,14 +95,10 @@ def _listed_below(near: Nearby, block: int, marked: dict[int, Byline]) -> list[s
 def _cued_names(near: Nearby, block: int) -> list[str]:
     """Return the names that a word such as "By" introduces in a block."""
     text = near.tree.texts[block]
-    if names := east_asian.credited(text):
-        return names
     if name := before_cue(text):
         return split_names(name)
-    if (
-        not pattern(_MAY_HOLD_A_CUE).search(text)
-        and after_cue(text.partition(" ")[0]) is None
-        and after_cue(text) is None
+    if not (
+        pattern(_MAY_OPEN_A_CUE).match(text[:40].lower()) or pattern(_MAY_HOLD_A_CUE).search(text)
     ):
         return []
     parts = near.parts(block)[:12]

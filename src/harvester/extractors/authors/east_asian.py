@@ -11,16 +11,22 @@ _SLASH = "/／╱∕"
 _OPEN, _CLOSE = r"(（\[【〔［", r")）\]】〕］"
 _BETWEEN = "[ 、,，・ㆍ]+|(?<=[가-힣])·"
 _RUN = rf"[{_LETTER}· 、,，・ㆍ]"
+_AFTER_LABEL = f"{_SLASH}|｜:：=＝・‧●】"
 _ROLE_FIRST = (
-    rf"(?:{{reporter_before_names}}|(?<!\w){{author_labels}}(?= ?[{_SLASH}|｜:：=＝]))"
-    rf"([ {_SLASH}|｜:：=＝・]*)"
+    rf"(?:{{reporter_before_names}}|(?<!\w){{author_labels}}(?= ?[{_AFTER_LABEL}]))"
+    rf"([ {_AFTER_LABEL}]*)"
 )
 _ROLE_LAST = (
-    rf"(?:(?: ?[{_SLASH}] ?\w*?| ){{after_reporters}}|[{_SLASH}]{{author_labels}}"
+    rf"(?:(?: ?[{_SLASH}] ?(?P<place>\w*?)| ){{after_reporters}}|[{_SLASH}]{{author_labels}}"
     r"| ?{reporter_ranks}?{reporter_after_name})(?!\w)"
 )
+_PICTURE_LAST = rf"[^{_SLASH}]*?[{_SLASH}]?{{after_photographers}}(?!\w| ?[{_AFTER_LABEL}] ?\w)"
+_DATE = r"\d[\d\-./:： 年月日時时分]*"
+_IMPERSONAL = "(?:{desk_endings}|{outlet_endings})$"
 _FILED_FROM = r"(\w{2,3}?){datelines}\w{0,5}|(\w{2,3})\w{0,6}"
 _SENTENCE_END = r"(?:[。！？」”]|다\.)"
+_OPENING = rf"[^。，]{{0,50}}(?:[={_CLOSE}]|{{after_reporters}})(?:[^。，=]{{0,20}}=)?"
+_AFTER_WIRE = rf"[^。，]{{2,30}}{{after_dateline}} ?([{_OPEN}].{{2,30}}?[{_CLOSE}])"
 _ASIDE = rf"{_SENTENCE_END}\s*([{_OPEN}][^。]{{2,60}}?[{_CLOSE}])"
 
 
@@ -28,25 +34,25 @@ def is_east_asian(text: str) -> bool:
     return not text.isascii() and bool(pattern(f"[{_LETTER}]").search(text, 0, 60))
 
 
-def is_running_text(text: str) -> bool:
-    return is_east_asian(text) and ("。" in text or "다." in text)
+def has_sentence(text: str) -> bool:
+    return "。" in text or "다." in text
 
 
 def credited(line: str) -> list[str]:
     """Return the names that stand before or after a word such as "reporter"."""
-    if not is_east_asian(line):
+    if not is_east_asian(line) or "？" in line:  # an interview labels its questions alike
         return []
+    line = line.replace("丨", "|")
     return list(_after_roles(line)) or list(_before_roles(line))
 
 
 def credited_in(paragraph: str, *, is_last: bool) -> list[str]:
     """Return the reporters named before a paragraph's first sentence, or after one of its last."""
-    if not is_east_asian(paragraph):
-        return []
-    opening = pattern(
-        rf"[^。，]{{0,50}}(?:[={_CLOSE}]|{{after_reporters}})(?:[^。，=]{{0,20}}=)?"
-    ).match(paragraph)
+    opening = pattern(_OPENING).match(paragraph)
     if opening and (names := credited(opening[0]) or _correspondents(opening[0])):
+        return names
+    wire = pattern(_AFTER_WIRE).match(paragraph)
+    if wire and (names := signed(wire[1])):
         return names
     ending = paragraph[-250:].rstrip()
     for aside in pattern(_ASIDE).finditer(ending):
@@ -58,15 +64,15 @@ def credited_in(paragraph: str, *, is_last: bool) -> list[str]:
 
 
 def signed(line: str) -> list[str]:
-    """Return the names in a line that holds no more than them, and perhaps a desk or a city."""
-    if len(line) > 30 or not is_east_asian(line):
+    """Return the names in a line that holds only them and perhaps a date, desk, outlet or city."""
+    if len(line) > 50 or not is_east_asian(line):
         return []
-    line = line.strip(f" {_OPEN}{_CLOSE}")
-    names = [name for name in _tokens(line) if not pattern("{desk_endings}$").search(name)]
+    bare = pattern(_DATE).sub(" ", line).strip(f" {_OPEN}{_CLOSE}")
+    names = [name for name in _tokens(bare) if not pattern(_IMPERSONAL).search(name)]
     is_list = "、" in line and all(len(name) == 3 and _may_be_name(name) for name in names)
-    if (any if is_list else all)(map(is_personal_name, names)):
+    if (any if is_list else all)(map(is_personal_name, names)) and any(map(_is_no_word, names)):
         return names
-    return _correspondents(f"({line})")
+    return _correspondents(line)
 
 
 def is_personal_name(text: str) -> bool:
@@ -83,19 +89,31 @@ def is_outlet(text: str) -> bool:
     return is_east_asian(text) and bool(pattern("{outlet_endings}$").search(text))
 
 
+def _is_no_word(name: str) -> bool:
+    """Many short words start like a surname, but few of them also end like a given name."""
+    is_likely = len(name) > 3 or pattern("{given_name_endings}$").search(name)
+    is_korean = name >= "가"  # nearly any Korean word would pass
+    return bool(is_likely) and not is_korean and name not in words("surnames")
+
+
 def _may_be_name(text: str) -> bool:
     return (
         bool(pattern(f"[{_LETTER}·]{{2,}}").fullmatch(text))
         and text not in words("not_reporters")
-        and not pattern("(?:{desk_endings}|{outlet_endings})$").search(text)
+        and not pattern(_IMPERSONAL).search(text)
     )
 
 
 def _tokens(run: str) -> list[str]:
     """Cut a list of names, but not a name that is spaced after its surname."""
     tokens: list[str] = []
-    for token in filter(None, pattern(_BETWEEN).split(run)):
-        if tokens and tokens[-1] in words("surnames") and len(token) < 4:
+    for token in filter(None, pattern(_BETWEEN).split(run.strip("·"))):
+        if (
+            tokens
+            and tokens[-1] in words("surnames")
+            and len(token) < 4
+            and f"{tokens[-1]} {token}" in run
+        ):
             tokens[-1] += f" {token}"
         else:
             tokens.append(token)
@@ -105,30 +123,50 @@ def _tokens(run: str) -> list[str]:
 def _after_roles(line: str) -> Iterator[str]:
     roles = list(pattern(_ROLE_FIRST).finditer(line))
     for role, stop in zip(roles, [*(role.start() for role in roles), len(line)][1:], strict=True):
-        run = pattern(f"{_RUN}*").match(line, role.end(), stop)
-        assert run
-        rest = line[run.end() :]
-        if _credits_a_picture(line[: role.start()]) or pattern(
-            rf"[^{_SLASH}]*?[{_SLASH}]?{{after_photographers}}(?![\w{_SLASH}:：=＝])"
-        ).match(run[0] + rest[:3]):
+        run = _run_opening(line[role.end() : stop])
+        rest = line[role.end() + len(run) :]
+        if _credits_a_picture(line[: role.start()]) or pattern(_PICTURE_LAST).match(run + rest[:4]):
             continue
-        tokens = _tokens(run[0])
-        if len(tokens) > 1 and rest.startswith((":", "：")) and not _filer(tokens[-1], ""):
-            tokens.pop()  # the next label
-        for index, token in enumerate(tokens):
-            if filer := _filer(token, rest):
-                if index == 0 or is_personal_name(filer):
-                    yield filer
-                break
-            # Only a name stands between a label and a space or slash, whatever its surname.
-            is_set_off = role[1] or rest.startswith(tuple(_SLASH))
-            is_listed = index == 0 or f"、{token}" in run[0]
-            is_short = (len(token) < 4 or "·" in token) and _may_be_name(token)
-            if f"{token}，" in run[0] and not role[1]:
-                break  # a sentence about the reporter
-            if not (is_personal_name(token) or (is_set_off and is_listed and is_short)):
-                break
-            yield token
+        if rest.startswith((":", "：")):  # the run ends in the next label
+            run = pattern(r"(?:{after_names_unspaced}|(?<= ))\w* ?$").sub("", run, 1)
+        yield from _names_opening(run, rest, is_set_off=bool(role[1]))
+
+
+def _run_opening(text: str) -> str:
+    """Return as much of the start of `text` as could be a list of names."""
+    return text[: len(text) - len(pattern(f"^{_RUN}+").sub("", text))]
+
+
+def _names_opening(run: str, rest: str, *, is_set_off: bool) -> Iterator[str]:
+    """Yield the names with which `run` opens. A role stands before it, and `rest` after it."""
+    tokens = _tokens(run)
+    if is_set_off and not rest and _is_spaced_name(tokens):
+        yield " ".join(tokens)
+        return
+    for index, token in enumerate(tokens):
+        if filer := _filer(token, rest):
+            if index == 0 or is_personal_name(filer):
+                yield filer
+            return
+        is_clause = f"{token}，" in run
+        # Only a name stands between a role and a space or slash, whatever its surname.
+        is_placed = (is_set_off or rest.startswith(tuple(_SLASH))) and not is_clause
+        is_listed = index == 0 or f"、{token}" in run
+        is_short = (len(token) < 4 or "·" in token) and _may_be_name(token)
+        is_known = is_personal_name(token) and (is_set_off or not is_clause)
+        if not (is_known or (is_placed and is_listed and is_short)):
+            return
+        yield token
+
+
+def _is_spaced_name(tokens: list[str]) -> bool:
+    """Whether these are the two halves of a Japanese name whose surname is not a common one."""
+    return (
+        len(tokens) == 2
+        and all(len(token) < 4 and _may_be_name(token) for token in tokens)
+        and not any(map(is_personal_name, tokens[len(tokens[0]) == 2 :]))
+        and not pattern("{datelines}").match(tokens[1])
+    )
 
 
 def _filer(token: str, rest: str) -> str | None:
@@ -143,15 +181,15 @@ def _before_roles(line: str) -> Iterator[str]:
     start = 0
     for role in pattern(_ROLE_LAST).finditer(line):
         before, start = line[start : role.start()], role.end()
-        run = pattern(f"{_RUN}*").match(before[::-1])
-        assert run
-        tokens = _tokens(run[0][::-1])
+        tokens = _tokens(_run_opening(before[::-1])[::-1])
         if tokens and pattern("{desk_endings}$").search(tokens[-1]):
             tokens.pop()
         names: list[str] = []
         while tokens and is_personal_name(tokens[-1]) and (not names or len(tokens[-1]) > 2):
             names.insert(0, tokens.pop())
-        if names and not _credits_a_picture(before[: before.rfind(names[0])]):
+        if not names and len(role["place"] or "") == 3 and is_personal_name(role["place"]):
+            yield role["place"]  # "(desk) / (name) reports"
+        elif names and not _credits_a_picture(before[: before.rfind(names[0])]):
             yield from names
 
 
@@ -169,5 +207,5 @@ def _correspondents(text: str) -> list[str]:
 
 
 def _credits_a_picture(before: str) -> bool:
-    label = rf"(?<![\w·・{_SLASH}]){{before_photographers}}[ {_SLASH}|｜:：=＝]*$"
+    label = rf"(?<![\w·・{_SLASH}]){{before_photographers}}[ {_AFTER_LABEL}]*$"
     return bool(pattern(label).search(before[-12:]))

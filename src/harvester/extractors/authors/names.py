@@ -12,8 +12,8 @@ from harvester.page.tree.text import letters
 BETWEEN_NAMES = ",? {clear_and} |, "
 YEAR = re.compile(r"(?:19|20)\d\d")
 _LONGEST = 400
-_WORD = re.compile(r"(?:[^\W\d]|[\u0900-\u0963])+")  # Hindi's vowel signs are no letters
-_LABEL = re.compile(r"([^\s:：/／=＝｜]{1,12}) ?(?:[:：/／=＝｜] ?|$)")
+_WORD = re.compile(r"[^\W\d]+(?:[\u0900-\u0963]+[^\W\d]*)*")  # Hindi's vowel signs are no letters
+_LABEL = re.compile(r"([^\s:：/／=＝｜]{1,14}) ?(?:[:：/／=＝｜] ?|(?<= )[-–—] |$)")
 _END = r"[|•·»(\[（@｜]|(?<!\w)\d|(?<=[a-z])\d\d?[./:]\d| {after_names_unspaced}| \S+[:：]"
 _MONTH_AT_END = r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? $"
 # Wires set the name in capitals and their own after it: "ANN LOWE Harbour Press".
@@ -30,9 +30,9 @@ def after_cue(text: str) -> str | None:
     opening = text.split(" ", 3)
     for index, word in enumerate(opening[:3]):
         word, _, glued = word.partition(":")
-        word = word.lower().rstrip("-")
+        word = word.lower().rstrip("-/")
         if word in words("by") or (index and word in words("by_after_opener")):
-            return " ".join([glued, *opening[index + 1 :]]).lstrip(": ")
+            return " ".join([glued, *opening[index + 1 :]]).lstrip(": ـ")
         if word not in words("byline_openers"):
             break
     if phrase := pattern("{by_phrases}(?::| |$) ?").match(text[:40].lower()):
@@ -43,7 +43,7 @@ def after_cue(text: str) -> str | None:
 
 def before_cue(text: str) -> str | None:
     """Return the full name before a word for "by" that follows it, as in Hindi and Turkish."""
-    cue = None if text.isascii() else pattern(_CUE_LAST).match(text)
+    cue = pattern(_CUE_LAST).match(text) if len(text) < 80 and not text.isascii() else None
     return cue[1] if cue else None
 
 

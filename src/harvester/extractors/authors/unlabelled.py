@@ -77,16 +77,16 @@ def credited_again(near: Nearby) -> list[str]:
     texts = near.tree.texts
     for block in range(near.anchor + 1, min(near.anchor + 4, near.head.stop)):
         name = texts[block]
-        if len(name) > 30 or name in near.title or split_names(name) != [name]:
+        if len(name) > 30 or name in near.title:
             continue
-        for text in texts[near.head.start : near.anchor + _FARTHEST]:
+        for text in (text for text in texts[near.head.start : block + _FARTHEST] if name in text):
             before, found, after = text[:100].partition(name)
             if found and (
                 (len(text) < 100 and pattern(_CREDIT).search(before) and not after[:1].isalpha())
                 or (not before and _is_full_names(name) and pattern(_BIOGRAPHY).match(after))
                 or (not before and after == f"：{texts[block - 1]}")  # "Author: headline"
             ):
-                return [name]
+                return [name] if split_names(name) == [name] else []
     return []
 
 
