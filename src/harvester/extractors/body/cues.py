@@ -62,3 +62,8 @@ def is_quotation(text: str) -> bool:
 def is_appeal(text: str) -> bool:
     """Whether the publisher is speaking for itself: subscribe, follow us, all rights reserved."""
     return not is_quotation(text) and holds("appeals", text)
+
+
+def speaks_of_an_offer(text: str) -> bool:
+    """Whether the text has a word of the subscription trade, as a story about it may too."""
+    return holds("offer_words", text)

@@ -13,6 +13,7 @@ from harvester.extractors.body.layout import Layout
 from harvester.extractors.body.rules import (
     additions,
     boundaries,
+    boxes,
     captions,
     filler,
     margins,
@@ -34,6 +35,7 @@ RULES: tuple[tuple[str, bool, Rule], ...] = (
     ("headline or kicker", _DROP, boundaries.headline),
     ("another article", _DROP, boundaries.other_articles),
     ("comments or author's note", _DROP, margins.comments),
+    ("offer or biography", _DROP, boxes.offers_and_biographies),
     ("outside the story", _DROP, boundaries.stragglers),
     ("hidden", _DROP, markup.hidden),
     ("marked as something else", _DROP, markup.by_role),

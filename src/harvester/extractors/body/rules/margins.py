@@ -80,14 +80,14 @@ def signatures(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
 def comments(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     """Drop all that follows a heading such as "3 comments", and the note on the author."""
     paragraphs = (kept & (layout.size > PARAGRAPH)).nonzero()[0]
-    if len(paragraphs) < 3 or layout.is_forum or layout.is_live_blog:
+    if len(paragraphs) < 2 or layout.is_forum or layout.is_live_blog:
         return None
-    start, stop = paragraphs[1], paragraphs[-1]
+    start, stop = paragraphs[0], paragraphs[-1]
     headings = layout.is_heading & (layout.tree.link_share <= HALF_LINKED)
     drop = np.zeros(len(kept), np.bool_)
     for block in (headings[start:stop].nonzero()[0][:100] + start).tolist():
         text = layout.tree.texts[block][:LONGEST_NOTE].lower()
-        if cues.heads_comments(text):
+        if block > paragraphs[1] and cues.heads_comments(text):
             drop[block:] = True
         elif block >= paragraphs[-2] and cues.heads_biography(text):
             drop[block : stop + 1] = True
