@@ -10,7 +10,7 @@ import re
 from html import escape, unescape
 from html.entities import html5
 
-_KNOWN_REFERENCE = r"&(?:amp|lt|gt|quot|nbsp);"
+_KNOWN_REFERENCE = r"&(?-i:amp|lt|gt|quot|nbsp);"
 _REFERENCE = r"&(?:#[0-9]++|#x[0-9a-f]++|[a-z][a-z0-9]*+)[;=]?"
 _ATTRIBUTE = r"""([^\s/>][^\s/>=]*+)(?:\s*+=\s*+("[^"]*+"?|'[^']*+'?|[^\s>]*+))?+"""
 _PLAIN_NAME = r"[a-z_:][\w:.-]{0,90}+"
@@ -61,8 +61,8 @@ def _tag(token: re.Match[str]) -> str:
         for name, value in re.findall(_ATTRIBUTE, token["attributes"], _FLAGS)
         if re.fullmatch(_PLAIN_NAME, name, _FLAGS)
     )
-    # It would take Word's <o:p> for a <p>.
-    name = token["tag"][:2] + re.sub(r"[^\w-]", "-", token["tag"][2:90], flags=_FLAGS)
+    name = token["tag"][:2] + re.sub(r"[^\w:-]", "-", token["tag"][2:90], flags=_FLAGS)
+    name = re.sub(r"(?i):(?=p$|address$)", "-", name)  # it would take Word's <o:p> for a <p>
     return f"{name}{''.join(attributes)}{'/>' if token['end'].endswith('/>') else '>'}"
 
 
