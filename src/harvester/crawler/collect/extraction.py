@@ -27,6 +27,7 @@ from harvester.plumbing.urls import clean
 
 _MAX_RAW_CHARACTERS = 2_000_000  # under MariaDB's default packet size, at 4 bytes each
 _LEAST_LINK_WORDS = 3  # "Read more" promises nothing
+_LABEL = 20  # characters, such as "Subject:"
 _USERS_OWN = (Origin.SELECTOR, Origin.EXTRACTOR)
 
 
@@ -112,8 +113,11 @@ def _with_listed_heading(page: Page, found: Article, entry: Entry) -> Article:
 
 def _shows(page: Page, headline: str | None) -> bool:
     """Whether the page has this as a line of its own, and not in a list of links."""
-    block = page.headline(headline)
-    return block is not None and bool(page.tree.link_share[block] < 0.5)
+    if not headline:
+        return False
+    tree, longest = page.tree, len(headline) + _LABEL
+    blocks = (n for n, text in enumerate(tree.texts) if len(text) <= longest and headline in text)
+    return any(tree.link_share[block] < 0.5 for block in blocks)
 
 
 def _facts(page: Page, found: Article, entry: Entry) -> PageFacts:

@@ -51,8 +51,8 @@ class Habits:
 
     @property
     def usually_dated(self) -> bool:
-        return self.dated > 0.7 * self.loaded
+        return self.dated > 0.6 * self.loaded
 
     @property
     def usually_as_promised(self) -> bool:
-        return self.as_promised > 0.7 * self.loaded
+        return self.as_promised > 0.6 * self.loaded

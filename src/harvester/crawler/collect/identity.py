@@ -24,6 +24,7 @@ from harvester.crawler.sources.listing import Entry
 from harvester.crawler.store.articles import Stored
 from harvester.crawler.store.keys import Keys, digest, place_key, url_key
 from harvester.crawler.store.links import Link
+from harvester.crawler.store.reissues import has_own_guid
 from harvester.plumbing.urls import clean
 
 
@@ -127,7 +128,7 @@ def _repeats(rival: Stored, link: Link, keys: Keys, new: Fields) -> bool:
     if attachments(old) != attachments(new) and not (pair.is_same_guid and pair.is_same_time):
         return False
     if pair.is_same_guid or pair.is_same_place:
-        return _is_same_entry(pair)
+        return _is_same_entry(pair, has_own_guid=has_own_guid(link.entry))
     has_same_title = pair.is_same_title or _is_retitled(old, new)
     if _share_canonical(rival, keys, new):
         return has_same_title and is_extended(*pair.texts)
@@ -143,17 +144,19 @@ def _is_same_page(pair: _Pair, *, is_same_url: bool) -> bool:
     return pair.is_same_title and pair.is_same_day and (is_same_url or is_recounted)
 
 
-def _is_same_entry(pair: _Pair) -> bool:
+def _is_same_entry(pair: _Pair, *, has_own_guid: bool) -> bool:
     """Two feed entries share their guid or their link, and either may have been reused."""
     if says_the_same(*pair.texts):
         return bool(pair.is_same_guid) or pair.is_same_day or not is_stub(pair.new)
-    if is_extended(*pair.texts):
+    is_same_twice = pair.is_same_guid and pair.is_same_place and has_own_guid
+    if is_extended(*pair.texts) or (is_same_twice and pair.is_same_time):
         return True
     if pair.is_same_guid is False or not is_edited(*pair.texts):
         return False
     first, second = map(without_numbers, pair.texts)
     is_form_letter = first == second  # the next notice, with its own figures
-    return pair.is_same_time or (pair.is_same_place and pair.is_same_day and not is_form_letter)
+    is_update = is_same_twice or (pair.is_same_place and pair.is_same_day)
+    return pair.is_same_time or (is_update and not is_form_letter)
 
 
 def _share_canonical(rival: Stored, keys: Keys, new: Fields) -> bool:

@@ -16,7 +16,7 @@ Fields = Mapping[str, Any]  # `Article.to_dict()`, of this release or an earlier
 
 _NUMBER = re.compile(r"\d[\d.,]*")
 _ADDRESS = re.compile(r'<(?:a href|img src)="([^"]*)"')
-_STUB = 250  # bytes of a text that may say no more than "see the attachment"
+_STUB = 200  # bytes of a text that may say no more than "see the attachment"
 _COUNTER_LINE = 100
 
 

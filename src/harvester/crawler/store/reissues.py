@@ -68,9 +68,12 @@ def _is_same(entry: Entry, row: Earlier) -> bool:
     guid, title, date = (new[part] == row.marks[part] for part in (_GUID, _TITLE, _DATE))
     if _has_time(entry) and date:
         return title or (guid and entry.guid is not None)
-    # A guid that is just the link is reused along with it.
-    is_own_guid = entry.guid is not None and url_key(entry.guid) != entry.key
-    return guid and title and (date or is_own_guid)
+    return guid and title and (date or has_own_guid(entry))
+
+
+def has_own_guid(entry: Entry) -> bool:
+    """A guid that is just the link is reused along with it."""
+    return entry.guid is not None and url_key(entry.guid) != entry.key
 
 
 def _has_time(entry: Entry) -> bool:
