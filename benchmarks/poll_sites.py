@@ -74,9 +74,13 @@ class Site:
         self.listing = text.encode()
 
 
+def _is_article(page: corpus.LabelledPage) -> bool:
+    return "other" not in page.set_name and page.labels.get("kind", "article") == "article"
+
+
 class Simulator:
     def __init__(self, plan: Plan) -> None:
-        articles = (page for page in corpus.load(plan.corpus) if "other" not in page.set_name)
+        articles = filter(_is_article, corpus.load(plan.corpus))
         self._pages = [
             (_REAL_ADDRESSES.sub(b"", page.html), page.content_type or "text/html")
             for page in islice(articles, plan.pages)

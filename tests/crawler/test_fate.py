@@ -142,6 +142,14 @@ def test_one_bad_reply_after_hours_of_another_does_not_end_the_wait():
     assert isinstance(desk.try_link(link(0), GONE), TryAgain)
 
 
+def test_daily_runs_give_a_link_several_tries():
+    desk, fates = Desk().with_stories(), []
+    for _ in range(4):
+        fates.append(type(desk.try_link(link(0), DOWN)))
+        desk.now += DAY
+    assert fates == [TryAgain, TryAgain, TryAgain, GiveUp]
+
+
 def test_pauses_grow():
     desk = Desk()
     assert [(desk.try_link(link(0), DOWN).at - START).seconds for _ in range(3)] == [3, 9, 27]

@@ -385,3 +385,55 @@ def test_a_notice_filed_under_topics_is_not_taken_for_a_tag_page(site):
     url = site.publish("/topics/20240305.html")
     site.publish("/topics/economy")
     assert urls(poll_once(config(site.url()))) == [url]
+
+
+def test_a_feed_entry_that_went_out_without_its_page_is_filled_in_the_store(site, capsys):
+    site.add("/a", status=503)
+    path = config_file({"url": site.feed(item("/a", "Quay reopens")), "retries": 0})
+    [delivery] = poll_once(Config.load(path))
+    [health] = status(capsys)["sites"]
+    assert (delivery.article.text, health["stored"], health["pending"]) == ("", 1, 0)
+    site.add("/a", story("Quay reopens"))
+    for _ in range(2):
+        assert poll_once(Config.load(path), companies=lambda article: [article.text[:4]]) == []
+    [record] = exported(capsys)
+    assert (record["id"], record["companies"]) == (delivery.id, ["Quay"])
+    assert PARAGRAPHS[1] in record["text"]
+    assert len(site.hits("/a")) == 2
+
+
+@pytest.mark.parametrize("date", ["Tue, 05 Mar 2024 09:30:00 +0100", "2024-03-05", ""])
+def test_guids_that_change_with_every_request_deliver_nothing_twice(site, date):
+    for path in ("/old", "/a"):
+        site.add(path, story(f"Story {path}"))
+    site.add("/b", **PDF)
+    delivered = []
+    for run in range(3):
+        guids = {
+            path: f"<guid isPermaLink='false'>{path}{run}</guid>" for path in ("/a", "/b", "/old")
+        }
+        feed = site.feed(*(item(path, f"Story {path}", date, guid) for path, guid in guids.items()))
+        delivered += poll_once(config({"url": feed, "backfill": 2}))
+    assert urls(delivered) == [site.url("/a"), site.url("/b")]
+    assert len(site.hits("/a")) == (1 if ":" in date else 2)
+
+
+def test_a_link_that_is_reused_without_guids_gives_each_story(site):
+    titles = []
+    for number, title in enumerate(["Quay reopens", "Crane sold", "Pilots strike"]):
+        site.add("/latest", story(title).replace("<p>", f"<p>{title}. "))
+        feed = site.feed(item("/latest", title, f"2024-03-05T1{number}:00:00Z"))
+        titles += [each.article.title for each in poll_once(config(feed))]
+    assert titles == ["Quay reopens", "Crane sold", "Pilots strike"]
+
+
+def test_an_entry_whose_link_is_reused_while_it_waits_is_not_lost(site):
+    site.add("/latest", status=503)
+    feed = config(site.feed(item("/latest", "Quay reopens", extra="<guid>1</guid>")))
+    assert poll_once(feed) == []
+    site.feed(item("/latest", "Crane sold", "2024-03-05T12:00:00Z", "<guid>2</guid>"))
+    delivered = poll_once(feed)
+    site.add("/latest", story("Crane sold"))
+    delivered += poll_once(feed)
+    found = [(each.article.title, bool(each.article.text)) for each in delivered]
+    assert found == [("Quay reopens", False), ("Crane sold", True)]

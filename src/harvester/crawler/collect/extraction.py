@@ -19,7 +19,7 @@ from harvester.crawler.records import Record
 from harvester.crawler.sources.index_pages import read_index
 from harvester.crawler.sources.listing import Entry, Rules, is_older, latest_time
 from harvester.crawler.store.keys import digest, url_key
-from harvester.extractors.evidence import Evidence, Origin
+from harvester.extractors.evidence import Evidence
 from harvester.extractors.kinds import PageKind
 from harvester.fetch import Response
 from harvester.page.page import Page
@@ -28,7 +28,6 @@ from harvester.plumbing.urls import clean
 _MAX_RAW_CHARACTERS = 2_000_000  # under MariaDB's default packet size, at 4 bytes each
 _LEAST_LINK_WORDS = 3  # "Read more" promises nothing
 _LABEL = 20  # characters, such as "Subject:"
-_USERS_OWN = (Origin.SELECTOR, Origin.EXTRACTOR)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,7 +50,8 @@ def extract(entry: Entry, response: Response | None, recipe: Recipe) -> Visit:
     feed_is_body = entry.from_feed and not (recipe.wants_content and entry.has_page)
     if response:
         page, found = _read_page(response, recipe)
-        found = _with_listed_heading(page, found, entry)
+        if "title" not in recipe.selectors and not recipe.extractors:
+            found = _with_listed_heading(page, found, entry)
         visit.page = facts = _facts(page, found, entry)
         if entry.depth < recipe.rules.depth and not found.page_kind.is_obstacle:
             visit.links = read_index(page, recipe.rules, entry.depth + 1).entries
@@ -103,7 +103,7 @@ def _as_article(found: Article) -> Article:
 def _with_listed_heading(page: Page, found: Article, entry: Entry) -> Article:
     """A board may head each notice with its own name, and show the subject in a table cell."""
     said = entry.title
-    if not entry.from_index or entry.doubtful or found.origins.get("title") in _USERS_OWN:
+    if not entry.from_index or entry.doubtful:
         return found
     promise = by_topic(said, found.title or "", least_words=_LEAST_LINK_WORDS)
     if promise is not Promise.BROKEN or not _shows(page, said):

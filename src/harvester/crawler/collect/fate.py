@@ -29,6 +29,8 @@ from harvester.crawler.store.articles import Stored
 from harvester.crawler.store.links import TOO_OLD, Link, State
 from harvester.extractors.kinds import PageKind
 
+_LEAST_TRIES = 4  # for a poller that runs once a day
+
 
 @dataclass(frozen=True)
 class SiteRecord:
@@ -110,6 +112,8 @@ def _of_troubled(
     is_new = trouble.patience and trouble.reason != link.reason
     if again := _again(link, trouble, A_DAY if is_new else trouble.patience, site, now):
         return again
+    if trouble.patience and link.attempts + 1 < _LEAST_TRIES:
+        return TryAgain(now + _pause(link, site), trouble.reason)
     is_unreachable = visit.trouble and trouble.patience
     if trouble.may_be_article:
         return _of_page(link, visit, site, now)
@@ -179,8 +183,11 @@ def _again(
     deadline = (link.troubled_at or now) + patience
     if not patience or now >= deadline:
         return None
-    pause = timedelta(seconds=page_backoff(site.settings.every, link.attempts + 1))
-    return TryAgain(min(now + pause, deadline), trouble.reason)
+    return TryAgain(min(now + _pause(link, site), deadline), trouble.reason)
+
+
+def _pause(link: Link, site: SiteRecord) -> timedelta:
+    return timedelta(seconds=page_backoff(site.settings.every, link.attempts + 1))
 
 
 def _of_page(link: Link, visit: Visit, site: SiteRecord, now: datetime) -> Fate:

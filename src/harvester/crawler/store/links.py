@@ -89,7 +89,8 @@ class Link:
 
     @property
     def is_reissue(self) -> bool:
-        return self.id != self.entry.key
+        """Whether a feed has given the same link to another entry too."""
+        return self.id != self.entry.key or bool(self.is_retitled)
 
 
 @dataclass
@@ -117,6 +118,9 @@ def add(
             if not (start := reissues.start_of(entry, earlier, now)):
                 continue
             key = digest(key, reissues.marks(entry))
+            for row in earlier:
+                if reissues.displaces(entry, row):
+                    _do_without_page(connection, site.key, row.id)
         first_round, state, reason = entry.key in first_round_keys, State.PENDING, None
         if is_older(entry.latest, site.max_age, now):
             state, reason = State.SKIPPED, TOO_OLD
@@ -265,6 +269,14 @@ def _note_relisting(
         values["retry_at"] = None
     connection.execute(links.update().where(links.c.id == entry.key, links.c.site == site), values)
     return is_vouched_for
+
+
+def _do_without_page(connection: sa.Connection, site: str, key: str) -> None:
+    which = links.c.id == key, links.c.site == site
+    if entry := connection.scalar(sa.select(links.c.entry).where(*which)):
+        entry = json.dumps(json.loads(entry) | {"has_page": False})
+        values = {"entry": entry, "is_retitled": True, "retry_at": None}
+        connection.execute(links.update().where(*which), values)
 
 
 def _update(connection: sa.Connection, link: Link, **values: Any) -> None:

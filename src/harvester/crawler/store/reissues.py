@@ -27,7 +27,8 @@ class Earlier(Protocol):
 
 
 def marks(entry: Entry) -> str:
-    return "".join(digest(each or "")[:10] for each in (entry.guid, entry.title, entry.published))
+    parts = entry.guid, entry.title, entry.published and entry.latest
+    return "".join(digest(str(each))[:10] for each in parts)
 
 
 def is_later(entry: Entry, row: Earlier) -> bool:
@@ -59,6 +60,14 @@ def start_of(entry: Entry, earlier: Sequence[Earlier], now: datetime) -> datetim
 def is_retitled(entry: Entry, earlier: Sequence[Earlier]) -> bool:
     """Where an earlier title is not known, it may be the same."""
     return all(row.marks and row.marks[_TITLE] != marks(entry)[_TITLE] for row in earlier)
+
+
+def displaces(entry: Entry, row: Earlier) -> bool:
+    """Whether a link has gone to another story while an earlier entry still wants its page."""
+    if row.state != "pending" or not row.marks:
+        return False
+    guid, title = (marks(entry)[part] == row.marks[part] for part in (_GUID, _TITLE))
+    return not title and not (guid and has_own_guid(entry))
 
 
 def _is_same(entry: Entry, row: Earlier) -> bool:

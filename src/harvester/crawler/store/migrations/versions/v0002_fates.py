@@ -60,6 +60,10 @@ def upgrade() -> None:
         "UPDATE links SET article = (SELECT id FROM articles WHERE articles.url_key = links.id) "
         "WHERE state IN ('stored', 'duplicate') AND article IS NULL"
     )
+    op.execute(
+        "UPDATE links SET reason = 'the same as a stored article' "
+        "WHERE state = 'duplicate' AND reason IS NULL"
+    )
 
 
 def _mark_articles(connection: sa.Connection, marks: sa.Table) -> None:
