@@ -13,6 +13,10 @@ _FIRST_RETRY = 3.0
 
 # A weekday number, as opposed to the count after `/` or `#`.
 _WEEKDAY = re.compile(r"(?<![/#\d])\d+")
+_RANGE = re.compile(r"(\w+)-(\w+)(/[1-9]\d*)?")
+_DAYS = "sun mon tue wed thu fri sat"
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
+_NAMED = {name: n for n, name in (*enumerate(_DAYS.split()), *enumerate(_MONTHS.split(), 1))}
 
 
 class Cron:
@@ -22,6 +26,8 @@ class Cron:
         fields = expression.split()
         if len(fields) in (6, 7):
             fields[5] = _classic_weekdays(fields[5])
+        weekdays = 5 if len(fields) > 5 else 4
+        fields = [_single_values(field, n == weekdays) for n, field in enumerate(fields)]
         self._expression = " ".join(fields).replace("?", "*")
         try:
             self.next_after(datetime.now().timestamp(), None)
@@ -38,6 +44,20 @@ class Cron:
         start = datetime.fromtimestamp(moment, zone)
         times = croniter(self._expression, start, second_at_beginning=True)
         return times.get_next(datetime).timestamp()
+
+
+def _single_values(field: str, is_weekdays: bool) -> str:
+    """Write `9-9` as `9`, since croniter takes such a range for the whole cycle."""
+
+    def number(end: str) -> int | None:
+        return int(end) if end.isdecimal() else _NAMED.get(end.lower())
+
+    def shorten(match: re.Match[str]) -> str:
+        first, last = number(match[1]), number(match[2])
+        is_single = first == last or (is_weekdays and (first, last) == (7, 0))
+        return match[1] if is_single and first is not None else match[0]
+
+    return _RANGE.sub(shorten, field)
 
 
 def _classic_weekdays(field: str) -> str:
