@@ -57,7 +57,6 @@ class Connections:
     """
 
     def __init__(self, settings: Settings, names: Names) -> None:
-        self._settings = settings
         self._names = names
         self._tls = settings.ssl_context
         self._loading_tls = asyncio.Lock()
@@ -69,9 +68,9 @@ class Connections:
         self, outgoing: httpx.Request, request: Request
     ) -> AsyncIterator[httpx.Response]:
         url, scope = request.url, request.scope
-        if proxy := self._proxy_for(url):
+        if proxy := _proxy_for(url, request.settings):
             await scope.screen(url)
-            key: Hashable = url.site
+            key: Hashable = (url.site, proxy.url, proxy.auth)
             transport, response = await self._start(key, outgoing, proxy)
         else:
             key, transport, response = await self._start_direct(outgoing, url, scope)
@@ -91,12 +90,6 @@ class Connections:
         self._max_idle = 0  # Requests still in flight close their own.
         while self._idle:
             await self._idle.pop()[1].aclose()
-
-    def _proxy_for(self, url: Url) -> httpx.Proxy | None:
-        proxies = self._settings.proxies
-        if not proxies or proxy_bypass_environment(url.host, {"no": self._settings.no_proxy}):
-            return None
-        return proxies.get(url.scheme) or proxies.get("all")
 
     async def _start_direct(
         self, request: httpx.Request, url: Url, scope: Scope
@@ -153,6 +146,13 @@ class Connections:
             if self._tls is None:  # Reading the certificates is too slow for the event loop.
                 self._tls = await in_own_thread(_default_tls)
             return self._tls
+
+
+def _proxy_for(url: Url, settings: Settings) -> httpx.Proxy | None:
+    proxies = settings.proxies
+    if not proxies or proxy_bypass_environment(url.host, {"no": settings.no_proxy}):
+        return None
+    return proxies.get(url.scheme) or proxies.get("all")
 
 
 async def _send_or_close(

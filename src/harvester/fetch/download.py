@@ -68,6 +68,7 @@ class Gate(Protocol):
 class Request:
     url: Url
     scope: Scope
+    settings: Settings
     max_bytes: int
     headers: Mapping[str, str] = field(default_factory=dict)
     html_only: bool = False

@@ -8,12 +8,13 @@ import ssl
 import threading
 import weakref
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Self
 
 from harvester.errors import InputError
 from harvester.fetch.dns import Resolver, system_resolver
 from harvester.fetch.download import Gate
-from harvester.fetch.headers import standing_headers
+from harvester.fetch.headers import checked_headers, standing_headers
 from harvester.fetch.response import Response
 from harvester.fetch.session import Session
 from harvester.fetch.settings import Client, Settings, Transport, choose_proxies
@@ -90,6 +91,20 @@ class AsyncFetcher(_Configured):
     """Downloads URLs under asyncio. One serves any number of tasks and hosts."""
 
     _session: Session | None = None
+    _parent: AsyncFetcher | None = None
+
+    def variant(
+        self, *, headers: Mapping[str, str] | None = None, proxy: str | bool | None = None
+    ) -> Self:
+        """A fetcher with more headers or another proxy, on this one's connections and browser."""
+        settings = self._settings
+        settings = replace(settings, headers=settings.headers | checked_headers(headers))
+        if proxy is not None:
+            proxies, no_proxy = choose_proxies(proxy)
+            settings = replace(settings, proxies=proxies, no_proxy=no_proxy)
+        variant = self.like(self)
+        variant._settings, variant._parent = settings, self._parent or self
+        return variant
 
     async def get(
         self,
@@ -113,10 +128,10 @@ class AsyncFetcher(_Configured):
             max_bytes: Another size cap for this download.
             gate: Paces and vets each request; `PoliteFetcher` supplies it.
         """
-        loop = asyncio.get_running_loop()
-        if self._session is None or self._session.loop is not loop:
-            self._session = Session(self._settings, loop)
-        return await self._session.get(
+        loop, owner = asyncio.get_running_loop(), self._parent or self
+        if owner._session is None or owner._session.loop is not loop:
+            owner._session = Session(owner._settings, loop)
+        return await owner._session.get(
             url,
             origin=origin,
             headers=headers,
@@ -124,6 +139,7 @@ class AsyncFetcher(_Configured):
             render=render,
             max_bytes=max_bytes,
             gate=gate,
+            settings=self._settings,
         )
 
     async def aclose(self) -> None:

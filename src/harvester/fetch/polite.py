@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import copy
 import math
 import re
 import time
@@ -51,6 +52,16 @@ class PoliteFetcher:
         self._fetcher = fetcher
         self._pacer = _Pacer(delay)
         self._gate = _Robots(fetcher, self._pacer) if robots else self._pacer
+
+    def variant(
+        self, *, headers: Mapping[str, str] | None = None, proxy: str | bool | None = None
+    ) -> PoliteFetcher:
+        """As `AsyncFetcher.variant`. It keeps the same pace, but may see another robots.txt."""
+        variant = copy.copy(self)
+        variant._fetcher = self._fetcher.variant(headers=headers, proxy=proxy)
+        if isinstance(self._gate, _Robots):
+            variant._gate = _Robots(variant._fetcher, self._pacer)
+        return variant
 
     async def get(
         self,

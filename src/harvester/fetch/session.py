@@ -44,18 +44,22 @@ class Session:
         render: bool,
         max_bytes: int | None,
         gate: Gate | None = None,
+        settings: Settings | None = None,
     ) -> Response:
+        """`settings` may differ from the session's own in their headers and proxy."""
+        settings = settings or self._settings
         url = Url.parse(url)
         home = url if origin is None else Url.parse(origin)
         request = Request(
             url=url,
-            scope=Scope(home, self._names, public_only=self._settings.public_only),
-            max_bytes=max_bytes or self._settings.max_bytes,
+            scope=Scope(home, self._names, public_only=settings.public_only),
+            settings=settings,
+            max_bytes=max_bytes or settings.max_bytes,
             headers=checked_headers(headers),
             html_only=html_only,
             gate=gate,
         )
-        download = Download(self._settings, self._sender, self._sockets)
+        download = Download(settings, self._sender, self._sockets)
         return await (self._render(download, request) if render else download.run(request))
 
     async def aclose(self) -> None:
