@@ -14,6 +14,7 @@ from harvester.crawler.monitor.log import log
 from harvester.crawler.outputs import Output
 from harvester.crawler.records import Record
 from harvester.errors import HarvesterError, needs_extra
+from harvester.plumbing.threads import in_own_thread
 
 with needs_extra("kafka"):
     from confluent_kafka import KafkaError, KafkaException, Message, Producer
@@ -24,6 +25,8 @@ _DEFAULTS = {
     "message.max.bytes": 1_000_000,
     "log_level": 0,
 }
+_DATES = ("published_at", "published", "modified_at", "modified")
+_METADATA_SECONDS = 1
 _ENVELOPE_BYTES = 256  # the key, and the protocol's own fields
 _SMALLEST_LIMIT = 1000  # librdkafka takes no lower `message.max.bytes`
 
@@ -67,8 +70,9 @@ class KafkaOutput(Output):
         if any(error.code() == KafkaError.MSG_SIZE_TOO_LARGE for error in errors):
             # The broker takes less than we thought, and does not say how much.
             self._options["message.max.bytes"] = max(limit // 2, _SMALLEST_LIMIT)
-        trouble, self._producer = self._trouble, self._connect()  # some errors end a producer
-        raise HarvesterError(f"{errors[0].str()} {trouble}".strip())
+        problem = await in_own_thread(self._topic_problem) or f"{errors[0].str()} {self._trouble}"
+        self._producer = self._connect()  # some errors end a producer
+        raise HarvesterError(problem.strip())
 
     async def already_sent(self, ids: Sequence[str]) -> Sequence[str]:
         self._producer.poll(0)
@@ -78,6 +82,17 @@ class KafkaOutput(Output):
         self._producer.purge()
         self._producer.flush(0)
         del self._producer
+
+    def _topic_problem(self) -> str | None:
+        """Ask the broker, since a message to a topic that is not there merely times out."""
+        try:
+            topics = self._producer.list_topics(self._topic, timeout=_METADATA_SECONDS).topics
+        except KafkaException:
+            return None
+        error = topics[self._topic].error if self._topic in topics else None
+        if error and error.code() == KafkaError.UNKNOWN_TOPIC_OR_PART:
+            return f"the topic {self._topic!r} does not exist: create it, or correct `topic`"
+        return f"the topic {self._topic!r} cannot be used: {error.str()}" if error else None
 
     def _connect(self) -> Producer:
         def remember(error: KafkaError) -> None:
@@ -96,7 +111,7 @@ def event(record: Record, max_bytes: int) -> bytes:
         "url": fields["url"],
         "path": urlsplit(fields["url"]).path if fields["url"] else None,
         "title": fields["title"],
-        "publication_date": fields["published_at"] or fields["published"],
+        "publication_date": next(filter(None, map(fields.get, _DATES)), None),
         "image_url": fields["image"],
         "content": fields["text"],
     }
