@@ -1,0 +1,187 @@
+"""A file of JSON lines, plain or gzip, that holds only whole lines whatever befell its writer."""
+
+from __future__ import annotations
+
+import gzip
+import io
+import json
+import os
+import shutil
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from harvester.errors import HarvesterError
+from harvester.plumbing.compression import GZIP_MAGIC
+
+LINE_START = b'{"id": "'
+_BLOCK = 1 << 16
+# A gzip header with a comment, by which we know the members that we may cut off.
+_HEADER = GZIP_MAGIC + b"\x08\x10\0\0\0\0\0\xffharvester\0"
+_BARE_HEADER_BYTES = 10
+
+
+class LineFile:
+    """Each use opens the file anew, for log rotation."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def append(self, lines: bytes) -> None:
+        """Write all or nothing, since a file that filled the disk is likely to be moved away."""
+        content = self._packed(lines)
+        with self._opened() as file:
+            end = file.seek(0, os.SEEK_END)
+            try:
+                while content:
+                    content = content[file.write(content) :]
+                os.fsync(file.fileno())
+            except OSError as error:
+                with suppress(OSError):
+                    file.truncate(end)
+                raise OSError(error.errno, error.strerror, str(self._path)) from None
+            self._appended(file)
+
+    def __iter__(self) -> Iterator[bytes]:
+        with self._opened() as file, open(file.fileno(), "rb", closefd=False) as reader:
+            reader.seek(0)
+            yield from self._unpacked(reader)
+
+    @contextmanager
+    def _opened(self) -> Iterator[io.FileIO]:
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        while True:
+            with io.FileIO(self._path, "a+") as file:
+                _lock(file)
+                if self._is_at_path(file):  # or it was moved while we waited
+                    self._mend(file)
+                if self._is_at_path(file):
+                    yield file
+                    return
+
+    def _is_at_path(self, file: io.FileIO) -> bool:
+        try:
+            return os.path.samestat(os.fstat(file.fileno()), self._path.stat())
+        except FileNotFoundError:
+            return False
+
+    def _packed(self, lines: bytes) -> bytes:
+        return lines
+
+    def _unpacked(self, reader: io.BufferedReader) -> Iterator[bytes]:
+        return reader
+
+    def _appended(self, file: io.FileIO) -> None:
+        pass
+
+    def _mend(self, file: io.FileIO) -> None:
+        """Drop a line that a crash cut short. Anything else is kept, and ended."""
+        start = end = file.seek(0, os.SEEK_END)
+        step = 1
+        while start:
+            step = min(step, start)
+            file.seek(start - step)
+            newline = file.read(step).rfind(b"\n")
+            start -= step - (newline + 1)
+            if newline >= 0:
+                break
+            step = _BLOCK
+        if start == end:
+            return
+        file.seek(start)
+        line = file.readall()
+        if LINE_START.startswith(line[: len(LINE_START)]) and not _is_json(line):
+            file.truncate(start)
+        else:
+            file.write(b"\n")
+
+
+class GzipLineFile(LineFile):
+    """Each write is a gzip member of its own. Readers take a row of them for one stream."""
+
+    _sound: tuple[int, bytes] = (0, b"")  # how far the file is known to be whole, and its end there
+
+    def _packed(self, lines: bytes) -> bytes:
+        return _HEADER + gzip.compress(lines, compresslevel=6)[_BARE_HEADER_BYTES:]
+
+    def _unpacked(self, reader: io.BufferedReader) -> Iterator[bytes]:
+        return gzip.GzipFile(fileobj=reader)
+
+    def _appended(self, file: io.FileIO) -> None:
+        end = file.seek(0, os.SEEK_END)
+        self._sound = end, _before(file, end)
+
+    def _mend(self, file: io.FileIO) -> None:
+        """Drop a member that a crash cut short."""
+        file.seek(0)
+        if not GZIP_MAGIC.startswith(file.read(2)):
+            super()._mend(file)
+            self._compress(file)
+            return
+        known, ending = self._sound
+        start = known if _before(file, known) == ending else 0
+        try:
+            whole = _whole_members(file, start)
+        except zlib.error as error:
+            raise HarvesterError(f"{self._path} is damaged ({error}): move it away") from None
+        if whole < file.seek(0, os.SEEK_END):
+            file.seek(whole)
+            if not _HEADER.startswith(file.read(len(_HEADER))):  # its lines would not come again
+                raise HarvesterError(f"{self._path} is cut short: move it away")
+            file.truncate(whole)
+        self._appended(file)
+
+    def _compress(self, file: io.FileIO) -> None:
+        """Make a file of plain lines what its name says."""
+        path = self._path.resolve()
+        draft = path.with_name(f".{path.name}.part")
+        try:
+            with draft.open("wb") as target:
+                with gzip.GzipFile("", "wb", 6, target) as packer:
+                    file.seek(0)
+                    shutil.copyfileobj(file, packer)
+                target.flush()
+                os.fsync(target.fileno())
+            shutil.copymode(path, draft)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def _lock(file: io.FileIO) -> None:
+    """Keep out other pollers that write this file, until it is closed."""
+    if sys.platform != "win32":
+        import fcntl
+
+        fcntl.flock(file, fcntl.LOCK_EX)
+
+
+def _before(file: io.FileIO, position: int) -> bytes:
+    """Return the checksum and length that end the member before `position`."""
+    file.seek(max(position - 8, 0))
+    return file.read(min(position, 8))
+
+
+def _whole_members(file: io.FileIO, start: int) -> int:
+    """Return where the last whole member ends."""
+    whole = position = file.seek(start)
+    inflater = zlib.decompressobj(zlib.MAX_WBITS | 16)
+    while block := file.read(_BLOCK // 4):
+        position += len(block)
+        while block:
+            inflater.decompress(block)
+            block = inflater.unused_data
+            if inflater.eof:
+                whole = position - len(block)
+                inflater = zlib.decompressobj(zlib.MAX_WBITS | 16)
+    return whole
+
+
+def _is_json(line: bytes) -> bool:
+    try:
+        json.loads(line)
+    except ValueError:
+        return False
+    return True
