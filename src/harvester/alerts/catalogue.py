@@ -18,7 +18,7 @@ from harvester.alerts.tables import mentions, open_tables, words
 from harvester.alerts.text import Text
 from harvester.alerts.watchlist import Watchlist, look_up_once
 from harvester.crawler.config.settings import Config
-from harvester.crawler.store.database import StoreError, transaction
+from harvester.crawler.store.database import PATIENCE, StoreError, transaction
 from harvester.crawler.store.keys import digest
 from harvester.crawler.store.tables import articles
 from harvester.errors import InputError
@@ -104,7 +104,7 @@ class Catalogue:
     def _add(self, numbers: Sequence[int]) -> None:
         columns = articles.c["seq", "title", "summary", "text"]
         query = self._outdated(mentions.c.article, *columns).where(articles.c.seq.in_(numbers))
-        with transaction(self._engine) as connection:
+        with transaction(self._engine, PATIENCE) as connection:
             rows = connection.execute(query.order_by(articles.c.seq)).all()
         self._watchlist = self._watchlist or Watchlist(self._companies)
         # The slow part comes before the transaction, which holds up the poller's writes.
@@ -117,7 +117,7 @@ class Catalogue:
                 entries.append({"rowid": seq, "words": index_entry(text, self._engine)})
             else:
                 stale.append(seq)
-        with transaction(self._engine) as connection:
+        with transaction(self._engine, PATIENCE) as connection:
             if stale:
                 connection.execute(mentions.delete().where(mentions.c.article.in_(stale)))
             if found:

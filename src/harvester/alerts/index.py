@@ -3,13 +3,19 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from harvester.alerts.catalogue import Catalogue
 from harvester.alerts.related import Ranking
 from harvester.crawler import Config, Output, Record
 from harvester.errors import HarvesterError
+from harvester.plumbing.threads import in_own_thread
+
+T = TypeVar("T")
+
+_CLOSE_SECONDS = 2  # a store that has stopped answering must not hold up the stop
 
 
 class Indexer(Output):
@@ -19,20 +25,25 @@ class Indexer(Output):
 
     def __init__(self, config: Config) -> None:
         self._catalogue = Catalogue(config)
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix="harvester-index")
+        self._turn = threading.Lock()
 
     async def send(self, records: Sequence[Record]) -> None:
         numbers = [record.seq for record in records]
-        await asyncio.wrap_future(self._thread.submit(self._catalogue.add, numbers))
+        await self._in_turn(lambda: self._catalogue.add(numbers))
 
     async def related(self, keyword: str, limit: int) -> Ranking:
         """Do as `Catalogue.related`, without blocking the event loop."""
         if self._catalogue.interrupted.is_set():
             raise HarvesterError("the poller has stopped")
-        ranking = self._thread.submit(self._catalogue.related, keyword, limit)
-        return await asyncio.wrap_future(ranking)
+        return await self._in_turn(lambda: self._catalogue.related(keyword, limit))
 
     async def close(self) -> None:
         self._catalogue.interrupted.set()
-        await asyncio.to_thread(self._thread.shutdown)
-        self._catalogue.close()
+        await asyncio.wait([self._in_turn(self._catalogue.close)], timeout=_CLOSE_SECONDS)
+
+    def _in_turn(self, call: Callable[[], T]) -> asyncio.Future[T]:
+        def run() -> T:
+            with self._turn:
+                return call()
+
+        return in_own_thread(run)

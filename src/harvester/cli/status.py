@@ -41,7 +41,8 @@ def _describe(site: dict[str, Any]) -> str:
         f"  last new article  {_when(site['last_article'])}",
         f"  links             {', '.join(counts)}",
     ]
-    if site["last_error"]:
+    lines += [f"  problem           {problem}" for problem in site["problems"]]
+    if site["last_error"] and site["last_error"] not in site["problems"]:
         lines.append(f"  last error        {_when(site['last_error_at'])}: {site['last_error']}")
     return "\n".join(lines)
 

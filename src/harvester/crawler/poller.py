@@ -4,22 +4,24 @@ from __future__ import annotations
 
 import asyncio
 import platform
-import time
 from collections import Counter
 from collections.abc import AsyncIterator, Iterable, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack
+from dataclasses import replace
 from typing import Any
 
 import sqlalchemy as sa
-from filelock import Timeout
 
 from harvester.article import Article
 from harvester.crawler.collect.collector import Collector
-from harvester.crawler.config.settings import Config
-from harvester.crawler.monitor.health import Health, HealthSaver, SiteMonitor, load_healths
+from harvester.crawler.config.settings import Config, Site
+from harvester.crawler.monitor.health import SiteMonitor, watch_rounds
+from harvester.crawler.monitor.log import hiding
 from harvester.crawler.monitor.metrics import Metrics
+from harvester.crawler.monitor.saved import Health, HealthSaver, load_healths
 from harvester.crawler.outputs import Output
-from harvester.crawler.outputs.configured import create_outputs
+from harvester.crawler.outputs.backlogs import follow_outputs
+from harvester.crawler.outputs.configured import create_outputs, destinations
 from harvester.crawler.outputs.dispatcher import Dispatcher
 from harvester.crawler.outputs.handover import Handover
 from harvester.crawler.paced_workers import PacedWorkers
@@ -29,13 +31,11 @@ from harvester.crawler.sources.reader import SiteReader
 from harvester.crawler.sources.rounds import SitePoller
 from harvester.crawler.store import links, outbox, sites
 from harvester.crawler.store.keys import digest
-from harvester.crawler.store.locks import machine_lock
-from harvester.crawler.store.threaded import Store
-from harvester.errors import HarvesterError, InputError
+from harvester.crawler.store.threaded import Sole, Store, StoreAbandonedError
+from harvester.errors import InputError
 from harvester.fetch import AsyncFetcher, PoliteFetcher
 
 _STOP_GRACE = 3.0  # for outputs to take what is owed
-_LOCK_PATIENCE = 5.0  # for a poller that is just stopping
 _STAGGER = 0.01  # between one site's first round and the next's
 
 
@@ -112,32 +112,29 @@ class Poller:
         return self._stopping
 
     async def _run(self, more_outputs: Sequence[Output], stopping: asyncio.Event) -> None:
-        async with self._sole_poller(), AsyncExitStack() as stack:
-            await self._poll(await self._open(stack, more_outputs), stopping)
-
-    @asynccontextmanager
-    async def _sole_poller(self) -> AsyncIterator[None]:
-        lock = machine_lock(self._config.store, self._identity)
-        deadline = time.monotonic() + _LOCK_PATIENCE
-        while not lock.is_locked:
-            try:
-                lock.acquire(blocking=False)
-            except Timeout:
-                if time.monotonic() > deadline:
-                    raise HarvesterError("a poller with this config is running already") from None
-                await asyncio.sleep(0.05)
+        config = self._config
+        mask = config.secrets.mask if config.secrets else None
+        sole = Sole(self._identity, "a poller with this config is running already")
+        store = Store(config.store, sole, mask)
+        hurrying = asyncio.create_task(_hurry_at_stop(store, stopping))
         try:
-            yield
+            async with AsyncExitStack() as stack:
+                stack.enter_context(hiding(config.secrets))
+                await self._poll(await self._open(stack, store, more_outputs), stopping)
+        except StoreAbandonedError:
+            pass  # what it did not record is done again in the next run
         finally:
-            lock.release()
+            hurrying.cancel()
 
-    async def _open(self, stack: AsyncExitStack, more_outputs: Sequence[Output]) -> Services:
+    async def _open(
+        self, stack: AsyncExitStack, store: Store, more_outputs: Sequence[Output]
+    ) -> Services:
         config = self._config
         outputs = [*create_outputs(config.outputs), *self._outputs, *more_outputs]
         names = [output.name for output in outputs]
         if len(set(names)) < len(names):
             raise InputError(f"each output needs a name of its own, but they are {names}")
-        store = await stack.enter_async_context(Store(config.store))
+        await stack.enter_async_context(store)
         self._dispatchers = [Dispatcher(output, store, self._identity) for output in outputs]
         return Services(
             identity=self._identity,
@@ -154,18 +151,22 @@ class Poller:
         )
 
     def _notify_outputs(self, article_id: str, article: Article) -> None:
-        if self._handover:
+        if self._handover and not self._config.secrets:  # which only the store's copy lacks
             self._handover.remember(article_id, article)
         for dispatcher in self._dispatchers:
             dispatcher.notify()
 
     async def _poll(self, services: Services, stopping: asyncio.Event) -> None:
         states, healths, waiting = await services.store.run(self._resume)
-        self._monitors = [SiteMonitor(site, healths[site.key]) for site in self._config.sites]
+        self._monitors = [
+            SiteMonitor(site, healths[site.key], once=self._once) for site in self._config.sites
+        ]
         stopped = asyncio.create_task(stopping.wait())
         polling = asyncio.create_task(self._poll_sites(services, states, waiting))
         delivering = [asyncio.create_task(each.run()) for each in self._dispatchers]
-        reporting = [asyncio.create_task(HealthSaver(services.store, self._monitors).run())]
+        reporting = [asyncio.create_task(HealthSaver(services.store, healths).run())]
+        if not self._once:
+            reporting.append(asyncio.create_task(watch_rounds(self._monitors)))
         if settings := self._config.metrics:
             metrics = Metrics(settings, self._monitors, self._dispatchers)
             reporting.append(asyncio.create_task(metrics.run()))
@@ -196,7 +197,11 @@ class Poller:
         urls = {site.key: site.address for site in self._config.sites}
         states = sites.register(connection, urls)
         outbox.take_over(connection, self._identity, list(urls))
-        return states, load_healths(connection), links.resume(connection, list(urls))
+        follow_outputs(connection, self._identity, urls, destinations(self._config.outputs))
+        if secrets := self._config.secrets:
+            sites.rewrite(connection, list(urls), secrets.mask)
+        healths = {key: each for key, each in load_healths(connection).items() if key in urls}
+        return states, healths, links.resume(connection, list(urls))
 
     async def _poll_sites(
         self, services: Services, states: dict[str, str | None], waiting: set[str]
@@ -204,18 +209,36 @@ class Poller:
         async with asyncio.TaskGroup() as tasks:
             for index, monitor in enumerate(self._monitors):
                 site = monitor.site
-                reader = SiteReader(site, services.fetcher, services.workers, states.pop(site.key))
-                collector = Collector(services, monitor, reader)
-                poller = SitePoller(services, monitor, reader, on_queued=collector.wake)
+                own, state = _for_site(services, site), states.pop(site.key)
+                state = state and site.secrets.reveal(state)
+                reader = SiteReader(site, own.fetcher, own.workers, state)
+                collector = Collector(own, monitor, reader)
+                poller = SitePoller(own, monitor, reader, on_queued=collector.wake)
                 offset = index * _STAGGER % site.every
                 tasks.create_task(poller.run(offset=offset, has_pending=site.key in waiting))
+
+
+async def _hurry_at_stop(store: Store, stopping: asyncio.Event) -> None:
+    await stopping.wait()
+    await store.hurry()
+
+
+def _for_site(services: Services, site: Site) -> Services:
+    if not site.headers and site.proxy is None:
+        return services
+    fetcher = services.fetcher.variant(headers=site.headers, proxy=_proxy(site))
+    return replace(services, fetcher=fetcher)
+
+
+def _proxy(settings: Config | Site) -> str | None:
+    return None if settings.proxy is None else settings.proxy.get_secret_value()
 
 
 def _fetcher(config: Config) -> AsyncFetcher:
     return AsyncFetcher(
         user_agent=config.user_agent,
         timeout=config.timeout,
-        proxy=config.proxy.get_secret_value() if config.proxy else None,
+        proxy=_proxy(config),
         retries=0,  # the poller keeps its own, with back-off, across restarts
     )
 

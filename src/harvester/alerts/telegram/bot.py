@@ -6,8 +6,6 @@ import asyncio
 import logging
 from collections.abc import Sequence
 
-from filelock import Timeout
-
 from harvester.alerts.index import Indexer
 from harvester.alerts.tables import open_tables
 from harvester.alerts.telegram import outbox
@@ -18,13 +16,14 @@ from harvester.alerts.telegram.sender import Sender, persistently
 from harvester.alerts.telegram.updates import Handled, Receiver
 from harvester.alerts.watchlist import Watchlist
 from harvester.crawler import Config, Output, Poller, Record
-from harvester.crawler.store.locks import machine_lock
-from harvester.crawler.store.threaded import Store
+from harvester.crawler.store.threaded import Sole, Store
 from harvester.errors import HarvesterError, InputError
 
 log = logging.getLogger(__name__)
 
 _RELATED_IN_REPLY = 5
+# Two would send each message twice.
+_SOLE_BOT = Sole("telegram", "a bot is running on this store already")
 
 
 class _PollerStopped(Exception):
@@ -44,8 +43,7 @@ class Bot(Output):
         self._client = Client(config.telegram)
         watchlist = Watchlist.load(config.watchlist) if config.watchlist else Watchlist([])
         open_tables(config.store).dispose()
-        self._store = Store(config.store)
-        self._lock = machine_lock("telegram", config.store)  # two would send each message twice
+        self._store = Store(config.store, _SOLE_BOT)
         self._chats = Chats(config.telegram, watchlist)
         self._commands = Commands(self._chats, watchlist)
         self._indexer = Indexer(config) if config.watchlist else None
@@ -55,14 +53,6 @@ class Bot(Output):
 
     async def run(self) -> None:
         """Serve until `stop` is called, or raise the HarvesterError that makes it impossible."""
-        try:
-            held = self._lock.acquire(timeout=2)
-        except Timeout:
-            raise HarvesterError("a bot is running on this store already") from None
-        with held:
-            await self._run()
-
-    async def _run(self) -> None:
         async with self._client, self._store:
             try:
                 await self._serve()

@@ -75,6 +75,7 @@ class Collector:
             self._monitor.page_failed(str(error))
             return _STORE_RETRY_SECONDS
         for link in due:
+            link.entry.url = link.entry.url and self._site.secrets.reveal(link.entry.url)
             self._busy.add(link.id)
             tasks.create_task(self._collect(link))
         return (next_due - datetime.now(UTC)).total_seconds() if next_due else None

@@ -34,6 +34,7 @@ _UNITS = {
     for name in names.split()
 }
 _AMOUNT = re.compile(rf"(\d+(?:\.\d+)?) *({'|'.join(_UNITS)})(?![a-z]) *")
+_OTHER_FORMATS = (".zst", ".zstd", ".bz2", ".xz", ".lz4", ".br", ".zip", ".7z", ".tgz", ".parquet")
 _CENTURY = 100 * 365 * 86400
 
 
@@ -115,6 +116,11 @@ def _check_headers(headers: dict[str, str]) -> None:
         raise ValueError(f"the header {name} cannot be set: it comes from each request")
 
 
+def _check_lines_name(path: Path) -> None:
+    if path.suffix.lower() in _OTHER_FORMATS:
+        raise ValueError(f"a {path.suffix} file cannot be written: name it .jsonl or .jsonl.gz")
+
+
 def _proxy(value: object) -> object:
     """Read `false` as the empty text, which stands for no proxy at all."""
     return "" if str(value).lower() in ("false", "no", "off", "none") else value
@@ -128,6 +134,7 @@ Seconds = Annotated[float, BeforeValidator(seconds)]
 Period = Annotated[Seconds, Field(gt=0)]
 WebUrl = Annotated[str, AfterValidator(_web_url)]
 FilePath = Annotated[Path, AfterValidator(beside_config)]
+LinesPath = Annotated[FilePath, checked_by(_check_lines_name)]
 CronText = Annotated[str, checked_by(Cron)]
 SelectorText = Annotated[str, checked_by(Selector)]
 Selectors = Annotated[dict[str, SelectorText], checked_by(_check_fields)]

@@ -18,15 +18,18 @@ from pydantic import (
     SecretStr,
     ValidationError,
     ValidationInfo,
+    ValidatorFunctionWrapHandler,
     field_validator,
     model_validator,
 )
 
 from harvester.crawler.config.plugins import load_extractors
+from harvester.crawler.config.secrets import Secrets, secrets_in
 from harvester.crawler.config.setting_types import (
     CronText,
     FilePath,
     Headers,
+    LinesPath,
     LinkTemplate,
     Patterns,
     Period,
@@ -99,6 +102,13 @@ class Site(Settings):
     retries: int = Field(3, ge=0)
     quiet_after: Period = 86400.0
 
+    _secrets: Secrets = PrivateAttr(default_factory=Secrets)
+
+    @property
+    def secrets(self) -> Secrets:
+        """What the environment put in `url` and `link_template`."""
+        return self._secrets
+
     @cached_property
     def source(self) -> str:
         """The name that the site's articles carry."""
@@ -106,13 +116,13 @@ class Site(Settings):
 
     @cached_property
     def address(self) -> str:
-        """The URL without any user name or password."""
-        return key_text(self.url)
+        """The URL without any user name, password or secret."""
+        return self.secrets.mask(key_text(self.url))
 
     @cached_property
     def key(self) -> str:
         """What the store knows the site by. It outlasts a change of any setting but `url`."""
-        return digest(self.address)
+        return digest(key_text(self.url))
 
     @classmethod
     def _spelt_out(cls, data: Any) -> Any:
@@ -126,6 +136,18 @@ class Site(Settings):
         except InputError as error:
             raise ValueError(str(error)) from None
         return path
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _with_secrets(
+        cls, data: Any, validate: ValidatorFunctionWrapHandler, info: ValidationInfo
+    ) -> Any:
+        site = validate(data)
+        if fillings := (info.context or {}).get("fillings"):
+            urls = (cls._spelt_out(data).get(key) for key in ("url", "link_template"))
+            found = (each for url in urls if url for each in secrets_in(url, fillings.get(url, ())))
+            site._secrets = Secrets(frozenset(found))
+        return site
 
     @model_validator(mode="after")
     def _one_schedule(self) -> Self:
@@ -152,7 +174,7 @@ class OutputClass:
 class OutputSettings(Settings):
     """One item of `outputs`. A kind of output is its class, and its line here."""
 
-    jsonl: Annotated[FilePath | None, OutputClass("jsonl:JsonLinesFile")] = None
+    jsonl: Annotated[LinesPath | None, OutputClass("jsonl:JsonLinesFile")] = None
     kafka: Annotated[KafkaSettings | None, OutputClass("kafka:KafkaOutput")] = None
     stdout: Annotated[bool, OutputClass("jsonl:StandardOutput")] = False
 
@@ -227,8 +249,9 @@ class Config(Settings):
         except InputError as error:
             raise ConfigError(str(error)) from None
         absolute = Path(path).absolute()
+        context = {"folder": absolute.parent, "fillings": file.fillings}
         try:
-            config = cls.model_validate(file.data, context={"folder": absolute.parent})
+            config = cls.model_validate(file.data, context=context)
         except ValidationError as error:
             raise refusal(error, file) from None
         config._path = absolute
@@ -246,6 +269,11 @@ class Config(Settings):
     def path(self) -> Path | None:
         """The file that this was loaded from."""
         return self._path
+
+    @cached_property
+    def secrets(self) -> Secrets:
+        """Those of all its sites."""
+        return Secrets(frozenset().union(*(site.secrets.all for site in self.sites)))
 
     @field_validator("store")
     @classmethod

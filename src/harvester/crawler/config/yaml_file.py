@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 import yaml
@@ -21,6 +21,14 @@ Place = tuple[str | int, ...]
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _NOTHING = ("", "~", "null")
 _MAX_PROBLEMS = 10
+
+
+class Filling(NamedTuple):
+    """Where in a value a variable was put."""
+
+    name: str
+    start: int
+    end: int
 
 
 class ConfigError(InputError):
@@ -51,6 +59,7 @@ class ConfigFile:
 
     def __init__(self, path: Path) -> None:
         self._path = path
+        self.fillings: dict[str, list[Filling]] = {}  # by the finished value
         self._lines: dict[Place, int] = {}
         try:
             # Text copied from a web page has no-break spaces, which YAML takes for letters.
@@ -81,7 +90,19 @@ class ConfigFile:
         assert isinstance(node, yaml.ScalarNode)
         if node.style is None and node.value in _NOTHING:
             return None
-        return _VARIABLE.sub(lambda match: self._variable(match, place), node.value)
+        return self._filled(node.value, place)
+
+    def _filled(self, written: str, place: Place) -> str:
+        text, position, fillings = "", 0, []
+        for match in _VARIABLE.finditer(written):
+            text += written[position : match.start()]
+            value, position = self._variable(match, place), match.end()
+            fillings.append(Filling(match[1], len(text), len(text) + len(value)))
+            text += value
+        text += written[position:]
+        if fillings:
+            self.fillings[text] = fillings
+        return text
 
     def _mapping(self, node: yaml.MappingNode, place: Place) -> dict[str, Any]:
         values: dict[str, Any] = {}

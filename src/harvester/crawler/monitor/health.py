@@ -1,53 +1,22 @@
-"""A site's health: what is kept of it, what changes it, how it is saved and what it means."""
+"""What changes a site's health, and what of that is logged."""
 
 from __future__ import annotations
 
 import asyncio
-import itertools
 import time
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import asdict, dataclass, field, fields, replace
-from datetime import UTC, datetime
-
-import sqlalchemy as sa
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
 
 from harvester.crawler.config.settings import Site
-from harvester.crawler.monitor.alarms import Alarms, Flag, selector_subject
+from harvester.crawler.monitor.alarms import Flag, selector_subject
 from harvester.crawler.monitor.log import cause, log
-from harvester.crawler.store.database import StoreError
+from harvester.crawler.monitor.saved import Health
 from harvester.crawler.store.links import Link
-from harvester.crawler.store.tables import sites
-from harvester.crawler.store.threaded import Store
 
-_TEXTLESS_PAGES = 3
 _LONGEST_PAUSE = 3600
-_TICK = 1.0
-_TICKS_PER_FULL_SAVE = 30
-
-
-@dataclass(slots=True)
-class Health:
-    """What outlasts a run. Each field is a column of the table `sites`."""
-
-    first_success: datetime | None = None
-    last_success: datetime | None = None
-    last_error: str | None = None
-    last_error_at: datetime | None = None
-    failures: int = 0  # rounds in a row
-    textless: int = 0  # pages in a row
-
-    def flags(self, site: Site, last_article: datetime | None, now: datetime) -> list[str]:
-        """Name what is wrong, as `status` shows it."""
-        since = last_article or self.first_success
-        flags = {
-            "never polled": not self.last_success and not self.failures,
-            "failing": self.failures,
-            "quiet": since and (now - since).total_seconds() > site.quiet_after,
-            "no text": self.textless >= _TEXTLESS_PAGES,
-        }
-        return [flag for flag, applies in flags.items() if applies]
+_WATCH_SECONDS = 30
 
 
 @dataclass(slots=True)
@@ -56,12 +25,16 @@ class SiteMonitor:
 
     site: Site
     health: Health
+    once: bool = False
     counts: Counter[str] = field(default_factory=Counter)  # since the start
-    alarms: Alarms = field(default_factory=Alarms)
     _advice: set[str] = field(default_factory=set)
     _paused_until: float = 0.0  # on the monotonic clock
 
+    def __post_init__(self) -> None:
+        self.health.alarms = self.health.alarms.still_for(self.site)
+
     def round_succeeded(self) -> None:
+        self._round_ended()
         health = self.health
         if health.failures:
             log.info("%s: working again", self.site.source)
@@ -69,6 +42,7 @@ class SiteMonitor:
         health.first_success = health.first_success or health.last_success
 
     def round_failed(self, error: Exception) -> None:
+        self._round_ended()
         self.health.failures += 1
         self.counts["poll_errors"] += 1
         self.note(cause(error))
@@ -94,7 +68,11 @@ class SiteMonitor:
 
     def listings_read(self, flaws: Mapping[str, str | None], known: Collection[str]) -> None:
         """Say what was left unread of each listing just parsed. The other `known` are as before."""
-        self._clear(Flag.PARTIAL, lambda url: url not in known or not flaws.get(url, True))
+        mask = self.site.secrets.mask  # as the store gives them back
+        flaws = {mask(url): flaw for url, flaw in flaws.items()}
+        self._clear(
+            Flag.PARTIAL, lambda url: not flaws.get(url, True) or url not in map(mask, known)
+        )
         for url, flaw in flaws.items():
             if flaw:
                 self._observe(Flag.PARTIAL, url, flaw)
@@ -122,7 +100,7 @@ class SiteMonitor:
 
     def note(self, problem: str) -> None:
         """Show a problem in `status`, and log it unless it is the same as the last."""
-        problem = "".join(filter(str.isprintable, " ".join(problem.split())))[:1000]
+        problem = self._fit_to_show(problem)
         if problem != self.health.last_error or not self.counts["notes"]:
             log.warning("%s: %s", self.site.source, problem)
         self.counts["notes"] += 1
@@ -131,6 +109,17 @@ class SiteMonitor:
     def pause(self) -> float:
         """Return the seconds that the site has asked us to stay away."""
         return max(0.0, self._paused_until - time.monotonic())
+
+    def _round_ended(self) -> None:
+        health, now = self.health, datetime.now(UTC)
+        health.resting_until = now + timedelta(seconds=pause) if (pause := self.pause()) else None
+        if self.once and health.last_round and not {"every", "cron"} & self.site.model_fields_set:
+            # Something else sets the pace, and only the last interval says what it is.
+            health.resting_until = now + (now - health.last_round) * 2
+
+    def _fit_to_show(self, problem: str) -> str:
+        problem = self.site.secrets.mask(" ".join(problem.split()))
+        return "".join(filter(str.isprintable, problem))[:1000]
 
     def _is_fruitful(self, link: Link) -> bool:
         return bool(self.counts["articles"]) or not link.first_round
@@ -146,57 +135,35 @@ class SiteMonitor:
         if problem is None:
             self._clear(flag, subject.__eq__)
             return
-        before = len(self.alarms.raised)
-        self.alarms = self.alarms.sighted(flag, subject, problem, at_once=at_once)
-        if len(self.alarms.raised) > before:
+        before = len(self.health.alarms.raised)
+        self.health.alarms = self.health.alarms.sighted(
+            flag, subject, self._fit_to_show(problem), at_once=at_once
+        )
+        if len(self.health.alarms.raised) > before:
             self.note(problem)
 
     def _clear(self, flag: Flag, has_ended: Callable[[str], bool]) -> None:
-        self.alarms = self.alarms.without(flag, has_ended)
+        if self.health.alarms.all:
+            self.health.alarms = self.health.alarms.without(flag, has_ended)
 
     def _obey(self, retry_after: float | None) -> None:
         if retry_after:
             until = time.monotonic() + min(retry_after, _LONGEST_PAUSE)
             self._paused_until = max(self._paused_until, until)
+            self.health.resting_until = datetime.now(UTC) + timedelta(seconds=self.pause())
 
 
-class HealthSaver:
-    """Writes a change within a second, but a mere time of success only now and then."""
-
-    def __init__(self, store: Store, monitors: Sequence[SiteMonitor]) -> None:
-        self._store, self._monitors = store, monitors
-        self._saved = {each.site.key: replace(each.health) for each in monitors}
-
-    async def run(self) -> None:
-        try:
-            for tick in itertools.count():
-                await asyncio.sleep(_TICK)
-                await self._save(every_change=tick % _TICKS_PER_FULL_SAVE == 0)
-        finally:
-            await self._save(every_change=True)
-
-    async def _save(self, *, every_change: bool) -> None:
-        changed = {}
-        for monitor in self._monitors:
-            now, saved = monitor.health, self._saved[monitor.site.key]
-            if _gist(now) != _gist(saved) or (every_change and now != saved):
-                changed[monitor.site.key] = replace(now)
-        if changed:
-            with suppress(StoreError):  # the sites report it, and the next tick tries again
-                await self._store.run(_save_healths, changed)
-                self._saved |= changed
-
-
-def load_healths(connection: sa.Connection) -> dict[str, Health]:
-    """Return each site's saved health, by its key."""
-    query = sa.select(sites.c.id, *(sites.c[each.name] for each in fields(Health)))
-    return {key: Health(*values) for key, *values in connection.execute(query)}
-
-
-def _save_healths(connection: sa.Connection, healths: Mapping[str, Health]) -> None:
-    rows = [{"site": key, **asdict(each)} for key, each in healths.items()]
-    connection.execute(sites.update().where(sites.c.id == sa.bindparam("site")), rows)
-
-
-def _gist(health: Health) -> object:
-    return health.first_success, health.last_error_at, health.failures, health.textless
+async def watch_rounds(monitors: Sequence[SiteMonitor]) -> None:
+    """Log once that rounds have stopped, in a poller that still runs."""
+    started, were_stalled = datetime.now(UTC), False
+    while True:
+        await asyncio.sleep(_WATCH_SECONDS)
+        now = datetime.now(UTC)
+        stalled = [
+            each.site for each in monitors if each.health.is_stalled(each.site, now, started)
+        ]
+        if stalled and not were_stalled:
+            log.warning(
+                "rounds are overdue for %d sites, such as %s", len(stalled), stalled[0].source
+            )
+        were_stalled = bool(stalled)

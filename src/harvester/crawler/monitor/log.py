@@ -3,10 +3,26 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 
+from harvester.crawler.config.secrets import Secrets
 from harvester.errors import HarvesterError
 
 log = logging.getLogger("harvester.crawler")
+
+
+@contextmanager
+def hiding(secrets: Secrets) -> Iterator[None]:
+    """Keep secrets out of the logs that show a site's URLs."""
+    loggers = [log, logging.getLogger("harvester.fetch.rendering")] if secrets else []
+    for logger in loggers:
+        logger.filters.append(secrets)  # `addFilter` would share one between equal configs
+    try:
+        yield
+    finally:
+        for logger in loggers:
+            logger.filters.remove(secrets)
 
 
 def cause(error: Exception) -> str:

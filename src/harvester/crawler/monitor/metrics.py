@@ -60,7 +60,8 @@ class Metrics:
         except httpx.HTTPError as error:
             problem = str(error) or type(error).__name__
         if problem and not self._failing:
-            log.warning("cannot write metrics to %s: %s", redact(self._settings.url), problem)
+            address = redact(self._settings.url).partition("?")[0]  # a query may hold the password
+            log.warning("cannot write metrics to %s: %s", address, problem)
         self._failing = bool(problem)
 
     def _lines(self) -> Iterator[str]:

@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from harvester.crawler.config.settings import Config
-from harvester.crawler.monitor.health import Health, load_healths
+from harvester.crawler.monitor.saved import Health, load_healths
 from harvester.crawler.store import outbox, sites
 from harvester.crawler.store.links import State
 
@@ -25,10 +25,11 @@ def report(connection: sa.Connection, config: Config) -> dict[str, Any]:
                 "source": site.source,
                 "url": site.address,
                 "flags": health.flags(site, last_article, datetime.now(UTC)),
+                "problems": [each.problem for each in health.alarms.still_for(site).raised],
                 "last_success": health.last_success,
                 "last_article": last_article,
                 **{state.value: counts[site.key][state] for state in State},
-                "last_error": health.last_error,
+                "last_error": health.last_error and site.secrets.mask(health.last_error),
                 "last_error_at": health.last_error_at,
             }
         )

@@ -14,6 +14,7 @@ from harvester.plumbing.backoff import backoff
 
 _FIRST_RETRY, _LAST_RETRY = 0.5, 30.0
 _GATHER_SECONDS = 0.1  # between batches, so that a busy poller sends fewer and larger ones
+_RECHECK_SECONDS = 30.0  # an article is owed unannounced if the reply to its commit was lost
 
 
 class Dispatcher:
@@ -42,7 +43,7 @@ class Dispatcher:
                     await wait(self._finishing, backoff(self.failures, _FIRST_RETRY, _LAST_RETRY))
                 else:
                     await wait(self._finishing, _GATHER_SECONDS)
-                    await self._more.wait()
+                    await wait(self._more, _RECHECK_SECONDS)
         except OutputClosedError:
             log.debug("output %s is closed", self._name)
         finally:

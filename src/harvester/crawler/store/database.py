@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import math
 import sqlite3
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 
-from harvester.crawler.store.locks import machine_lock
+from harvester.crawler.store.locks import file_lock
+from harvester.crawler.store.watchdog import CONNECT_SECONDS, Watchdog
 from harvester.errors import HarvesterError, needs_extra
+
+PATIENCE = 15.0  # seconds for a server's reply to a short statement
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _DRIVERS = {
@@ -27,6 +32,10 @@ _ALEMBIC_IN_USE = threading.Lock()  # Alembic keeps its state in module globals
 
 class StoreError(HarvesterError):
     """The store cannot be reached, read or written."""
+
+
+class StoreTimeoutError(StoreError):
+    """The store's server has stopped answering."""
 
 
 def store_url(text: str, folder: Path) -> str:
@@ -58,14 +67,20 @@ def open_store(url: str) -> sa.Engine:
 
 
 @contextmanager
-def transaction(engine: sa.Engine) -> Iterator[sa.Connection]:
-    """Like `engine.begin()`, but fail with a StoreError that shows no data or password."""
+def transaction(engine: sa.Engine, patience: float = math.inf) -> Iterator[sa.Connection]:
+    """Like `engine.begin()`, but fail with a StoreError that shows no data or password.
+
+    A server gets `patience` seconds for each reply.
+    """
+    watchdog = engine.get_execution_options().get("watchdog")
     try:
-        with engine.begin() as connection:
+        with watchdog.limit(patience) if watchdog else nullcontext(), engine.begin() as connection:
             yield connection
     except SQLAlchemyError as error:
         cause = " ".join(str(getattr(error, "orig", None) or error).split())
         name = engine.url.database if engine.name == "sqlite" else engine.url.set(query={})
+        if watchdog and watchdog.has_hung_up:
+            raise StoreTimeoutError(f"the store {name} is not answering") from error
         raise StoreError(f"the store {name} failed: {cause}") from error
 
 
@@ -78,6 +93,23 @@ def reading(url: str) -> Iterator[sa.Connection]:
             yield connection
     finally:
         engine.dispose()
+
+
+def mask_texts(engine: sa.Engine, mask: Callable[[str], str]) -> None:
+    """Pass every text that is sent to the store through `mask`."""
+
+    def masked(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: masked(each) for name, each in value.items()}
+        if isinstance(value, list | tuple):
+            return type(value)(map(masked, value))
+        return mask(value) if isinstance(value, str) else value
+
+    def before_statement(*event: Any) -> tuple[str, Any]:
+        _, _, statement, parameters, _, _ = event
+        return statement, masked(parameters)
+
+    sa.event.listen(engine, "before_cursor_execute", before_statement, retval=True)
 
 
 def sqlite_file(url: str) -> Path | None:
@@ -120,7 +152,7 @@ def migrate(engine: sa.Engine, versions: Path, version_table: str) -> None:
 def _sole_migrator(engine: sa.Engine) -> Iterator[sa.Connection]:
     """Keep out other processes that start at the same moment."""
     if engine.name == "sqlite":
-        with machine_lock("schema", str(engine.url)), transaction(engine) as connection:
+        with file_lock(engine, "schema"), transaction(engine) as connection:
             connection.exec_driver_sql("PRAGMA journal_mode=WAL")
             yield connection
     elif engine.name == "postgresql":
@@ -145,13 +177,15 @@ def _engine(url: sa.URL) -> sa.Engine:
         sa.event.listen(engine, "connect", _tune_sqlite)
         return engine
     with needs_extra("mariadb" if url.get_backend_name() == "mysql" else "postgresql"):
-        return sa.create_engine(
+        engine = sa.create_engine(
             url,
             pool_pre_ping=True,
             isolation_level="READ COMMITTED",
             hide_parameters=True,
-            connect_args={"connect_timeout": 10},
+            connect_args={"connect_timeout": CONNECT_SECONDS},
         )
+    engine.update_execution_options(watchdog=Watchdog(engine))
+    return engine
 
 
 def _tune_sqlite(connection: sqlite3.Connection, _: object) -> None:

@@ -6,7 +6,7 @@ commit in the order of their numbers.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import sqlalchemy as sa
 
@@ -42,6 +42,29 @@ def take_over(connection: sa.Connection, poller: str, sites: Sequence[str]) -> N
     for chunk in in_chunks(sites):
         others = outbox.update().where(outbox.c.site.in_(chunk), outbox.c.poller != poller)
         connection.execute(others.values(poller=poller))
+
+
+def owed_outputs(connection: sa.Connection, poller: str) -> dict[str, list[str]]:
+    """Return the outputs that are owed anything, by site."""
+    query = sa.select(outbox.c.site, outbox.c.output).where(outbox.c.poller == poller).distinct()
+    found: dict[str, list[str]] = {}
+    for site, output in connection.execute(query):
+        found.setdefault(site, []).append(output)
+    return found
+
+
+def rename(connection: sa.Connection, sites: Sequence[str], names: Mapping[str, str]) -> None:
+    """Owe these sites' articles to other outputs. Names may be swapped, or merged."""
+    names = {old: new for old, new in names.items() if old != new}
+    for chunk in in_chunks(sites) if names else ():
+        affected = outbox.c.site.in_(chunk), outbox.c.output.in_([*names, *names.values()])
+        rows = {}
+        for row in connection.execute(outbox.select().where(*affected)):
+            output = names.get(row.output, row.output)
+            rows[output, row.article] = row._asdict() | {"output": output}
+        connection.execute(outbox.delete().where(*affected))
+        if rows:
+            connection.execute(outbox.insert(), list(rows.values()))
 
 
 def next_records(connection: sa.Connection, poller: str, output: str, count: int) -> list[Record]:

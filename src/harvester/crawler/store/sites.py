@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 
 import sqlalchemy as sa
 
 from harvester.crawler.store.links import OUTCOME
 from harvester.crawler.store.tables import articles, links, sites
+from harvester.crawler.store.types import in_chunks
 
 _UPDATE = sites.update().where(sites.c.id == sa.bindparam("site"))
 
@@ -25,6 +26,28 @@ def register(connection: sa.Connection, urls: Mapping[str, str]) -> dict[str, st
 
 def save_state(connection: sa.Connection, site: str, state: str) -> None:
     connection.execute(_UPDATE, {"site": site, "state": state})
+
+
+def rewrite(connection: sa.Connection, keys: Sequence[str], mask: Callable[[str], str]) -> None:
+    """Mask what these sites' rows already hold."""
+    texts = sites.c["url", "state", "last_error"]
+    for chunk in in_chunks(keys):
+        for key, *values in connection.execute(
+            sa.select(sites.c.id, *texts).where(sites.c.id.in_(chunk))
+        ).all():
+            if (masked := [each and mask(each) for each in values]) != values:
+                row = dict(zip(texts.keys(), masked, strict=True))
+                connection.execute(_UPDATE, row | {"site": key})
+
+
+def outputs(connection: sa.Connection) -> dict[str, str | None]:
+    rows = connection.execute(sa.select(sites.c.id, sites.c.outputs))
+    return {row.id: row.outputs for row in rows}
+
+
+def save_outputs(connection: sa.Connection, keys: Sequence[str], record: str) -> None:
+    for chunk in in_chunks(keys):
+        connection.execute(sites.update().where(sites.c.id.in_(chunk)).values(outputs=record))
 
 
 def urls(connection: sa.Connection) -> dict[str, str]:
