@@ -38,6 +38,8 @@ LAYOUTS = {
     "terms": "<h1>{board}</h1>" + ROWS + "<dl><dt>{label}:</dt><dd>{subject}</dd></dl>{text}",
     "lines": "<h1>{board}</h1><ul><li><b>{label}：</b>{subject}</li><li><b>{date}：</b>2024.03.05"
     "</li></ul>{text}",
+    "breaks": "<h1>{board}</h1><p>{date}: 05/03/2024<br>{label}: {subject}</p>{text}",
+    "bold": "<h2>{board}</h2><div><strong>{subject}</strong>" + ROWS + "{text}</div>",
     "heading": "<h2>{board}</h2><div><h4>{subject}</h4>" + ROWS + FILES + "{text}</div>",
     "class": '<h1>{board}</h1><div><p class="view_subject">{subject}</p>' + ROWS + "{text}</div>",
     "header cell": "<h3>{board}</h3><table><tr><th colspan=4>{subject}</th></tr><tr><th>{date}</th>"
@@ -70,6 +72,8 @@ def test_the_subject_is_the_title(layout, language):
         "<h1>Tern Brokers fined</h1><dl><dt>Title</dt><dd>A history of screening at sea, in two "
         "volumes</dd></dl>" + ROWS + "{text}",
         "<h1>Tern Brokers fined</h1><h2>{subject}</h2>" + ROWS + "{text}",
+        '<a href="/n/1">Tern Brokers fined</a><h1>Tern Brokers fined</h1><h2>{subject}</h2>'
+        "<p>Published 5 March 2024</p>{text}",
         "<h1>Tern Brokers fined</h1>{text}<form><p>Subject</p><p>Tell us what you think of this "
         "penalty</p></form>" + ROWS,
     ],
@@ -84,3 +88,17 @@ def test_the_list_of_notices_keeps_the_name_of_the_board():
         "<h1>{board}</h1><table><tr><th>{label}</th><th>{date}</th></tr>" + row * 5 + "</table>"
     )
     assert title_of(layout) == "Enforcement notices"
+
+
+def test_a_labelled_subject_needs_no_link_to_the_board():
+    layout = "<h1>Circular details</h1>" + ROWS + "<div>Subject</div><div>{subject}</div>{text}"
+    assert title_of(layout, title="Circular details") == NOTICES["en"][1]
+
+
+def test_a_logo_as_the_main_heading_is_not_the_title():
+    subject, text = NOTICES["en"][1:]
+    article = harvester.extract(
+        '<title>Details | Notices | The Authority</title><h1><a href="/">The Authority</a></h1>'
+        f"<h2>Notices</h2><h3>{subject}</h3><p>Date: 5 March 2024</p><p>{text}</p>"
+    )
+    assert article.title == subject

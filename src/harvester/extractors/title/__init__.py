@@ -39,10 +39,11 @@ def extract_title(page: Page) -> Found[str | None]:
         if best_score > _BEYOND_DOUBT:
             break
     is_shown = best_score >= _GOOD_ENOUGH
-    if is_shown and not _links_home(tree, best_node):
-        subject = notice_subject(tree, best, int(tree.first[best_node]))
+    is_logo = is_shown and size(best) < 60 and _links_home(tree, best_node)
+    if is_shown and not is_logo:
+        subject = notice_subject(page, best, int(tree.first[best_node]))
     else:
-        subject = notice_subject(tree, best if is_shown else next(iter(stated.titles), ""), None)
+        subject = notice_subject(page, "" if is_logo else next(iter(stated.titles), ""), None)
     if subject:
         return Found(subject, "subject of a notice")
     if not is_shown and (above := _line_above_text(tree, stated)):

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 
-from harvester.extractors.title.stated import LONGEST, is_section, size
+from harvester.extractors.title.stated import LONGEST, is_section, share_in, size
 from harvester.lexicon import pattern, words
+from harvester.page.page import Page
 from harvester.page.tree import DensityTree, Role
 from harvester.page.tree.masks import ELSEWHERE
-from harvester.page.tree.tags import CODES
+from harvester.page.tree.tags import BOLD, CODES
 
 _LONGEST_NAME, _LONGEST_ROW = 45, 80
 _REACH = 12
@@ -16,27 +17,38 @@ _DAY = r"\d ?[-./年년] ?\d\d? ?[-./月월] ?\d|\d\.?,? (?:\w+ )?20\d\d"
 _SUBJECT_CLASS = re.compile("subj|sbj|tit")
 
 
-def notice_subject(tree: DensityTree, title: str, heading: int | None) -> str | None:
+def notice_subject(page: Page, title: str, heading: int | None) -> str | None:
     """Return the subject if `title`, shown in the block `heading`, is only the board's name."""
-    if size(title) > _LONGEST_NAME or (heading is not None and not _is_board(tree, title)):
+    if size(title) > _LONGEST_NAME:
         return None
-    start = 0 if heading is None else heading + 1
+    tree, start = page.tree, 0 if heading is None else heading + 1
     row = _date_row(tree, range(start, min(start + 3 * _REACH if start else 1000, len(tree))))
     if row is None:
         return None
     first = max(row - _REACH, start)
-    return _labelled(tree, range(first, min(row + _REACH, len(tree) - 1))) or _heading(
-        tree, range(first, row)
-    )
+    labelled = _labelled(tree, range(first, min(row + _REACH, len(tree) - 1)))
+    if not (subject := labelled or _heading(tree, range(first, row))):
+        return None
+    if is_section(title):
+        return subject
+    below = tree.texts[row + 1 : row + 2 * _REACH]
+    text = " ".join([line[:1000] for line in below if size(line) > 100 and subject not in line])
+    relevance = share_in(title, text)
+    is_listed = heading is None or _is_linked(page, title)
+    if labelled:
+        return subject if is_listed or relevance < share_in(subject, text) else None
+    return subject if is_listed and relevance < 0.6 else None
 
 
-def _is_board(tree: DensityTree, name: str) -> bool:
-    """Whether a heading is a section's, which the page also links to from a menu or a trail."""
+def _is_linked(page: Page, name: str) -> bool:
+    """Whether a menu or a trail links to another page by this name, as it does to a section."""
+    tree, own = page.tree, (page.url, page.metadata.own_url)
     is_as_long = abs(tree.ink - len(name)) <= name.count(" ")
-    links = ((tree.tag == CODES["a"]) & is_as_long).nonzero()[0][:100].tolist()
-    return is_section(name) or any(
-        tree.node_text(link) == name and not tree.roles[tree.first[link]] & Role.HEADING
-        for link in links
+    return any(
+        tree.node_text(link) == name
+        and not tree.roles[tree.first[link]] & Role.HEADING
+        and page.absolute(tree.elements[link].get("href")) not in filter(None, own)
+        for link in ((tree.tag == CODES["a"]) & is_as_long).nonzero()[0][:100].tolist()
     )
 
 
@@ -46,7 +58,7 @@ def _date_row(tree: DensityTree, blocks: range) -> int | None:
         text = tree.texts[block]
         if len(text) > 2 * _LONGEST_ROW and not tree.roles[block] & ELSEWHERE:
             break
-        day = len(text) < _LONGEST_ROW and pattern(_DAY).search(text)
+        day = (len(text) < _LONGEST_ROW or "\n" in text) and pattern(_DAY).search(text)
         if day and not tree.roles[block] & ELSEWHERE:
             label = f"{tree.texts[block - 1][-20:]}\n{text[: day.start()]}".lower()
             if pattern("(?m){published_labels}|{date_row_labels}").search(label):
@@ -57,8 +69,10 @@ def _date_row(tree: DensityTree, blocks: range) -> int | None:
 def _labelled(tree: DensityTree, blocks: range) -> str | None:
     """Return what a label such as "Subject" introduces, in its own block or the next."""
     for block in blocks:
-        label, _, value = tree.texts[block][:LONGEST].replace("：", ":", 1).partition(":")
-        if "".join(label.lower().split()) in words("subject_labels"):
+        for line in tree.texts[block][:LONGEST].split("\n"):
+            label, _, value = line.replace("：", ":", 1).partition(":")
+            if "".join(label.lower().split()) not in words("subject_labels"):
+                continue
             if value.strip():
                 return " ".join(value.split())
             is_column = tree.tag[tree.owner[block + 1]] == CODES["th"]  # of the list of notices
@@ -72,6 +86,7 @@ def _heading(tree: DensityTree, blocks: range) -> str | None:
         element = tree.elements[tree.owner[block]]
         is_heading = (
             tree.roles[block] & Role.HEADING
+            or BOLD[tree.tag[tree.inner[block]]]
             or _SUBJECT_CLASS.search(element.get("class", ""))
             or (element.tag == "th" and element.get("colspan"))
         )

@@ -72,6 +72,12 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(_WORD.findall(text.casefold()))
 
 
+def share_in(title: str, text: str) -> float:
+    """Return the share of a title's words that `text` holds, whatever their endings there."""
+    words, text = _words(title), text.casefold()
+    return sum(word in text for word in words) / (len(words) or 1)
+
+
 def size(text: str) -> int:
     """Count bytes, so that a Chinese character weighs as much as a short word."""
     return len(text.encode())
