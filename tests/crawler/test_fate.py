@@ -118,6 +118,20 @@ def test_trouble_on_a_new_site_settles_nothing(name):
     assert_story_comes_later(Desk(), replace(link(0), first_round=True), TROUBLES[name])
 
 
+def test_brief_undated_pages_are_doubted_until_they_prove_usual():
+    desk = Desk()
+    assert_story_comes_later(Desk(), link(0, "sitemap"), QUEUE)
+    briefs = [notice(f"Berth {firm}", f"It is closed to {firm}.") for firm in ("Alder", "Farrow")]
+    fates = [desk.see_out(link(n, "sitemap"), brief) for n, brief in enumerate(briefs)]
+    assert [(type(fate), tries) for fate, tries in fates] == [(Deliver, 9), (Deliver, 1)]
+
+
+def test_a_new_link_with_a_short_text_is_no_menu_item():
+    wanted = link(0, path="/n/7", title="Access denied", doubtful=True)
+    fate = Desk().with_stories().try_link(wanted, notice("Access denied", NOTICES["Access denied"]))
+    assert isinstance(fate, Deliver)
+
+
 @pytest.mark.parametrize("name", TROUBLES)
 def test_lasting_trouble_ends_with_a_reason_at_a_bounded_cost(name):
     desk = Desk().with_stories()
@@ -176,9 +190,9 @@ def test_a_short_page_that_stays_is_believed_unless_other_links_give_it_too():
 
 
 def test_an_error_that_was_taken_for_news_takes_no_other_link_with_it():
-    desk = Desk()
-    assert isinstance(desk.try_link(link(1, "sitemap"), QUEUE), Deliver)
-    assert_story_comes_later(desk, link(0, "sitemap"), QUEUE)
+    desk, wordy = Desk(), notice("Almost there", "Keep this window open for your turn. " * 8)
+    assert isinstance(desk.try_link(link(1, "sitemap"), wordy), Deliver)
+    assert_story_comes_later(desk, link(0, "sitemap"), wordy)
 
 
 NOTICES = {

@@ -5,24 +5,24 @@ No list of phrases covers what sites send, so this goes by what else the poller 
 
 from __future__ import annotations
 
-from harvester.crawler.collect.habits import Habits
+from harvester.crawler.collect.habits import BRIEF, Habits
 from harvester.crawler.collect.identity import guid_key
 from harvester.crawler.collect.promise import Promise
 from harvester.crawler.collect.visit import A_DAY, AN_HOUR, HOPELESS, SHORT, PageFacts, Trouble
-from harvester.crawler.sources.listing import Entry, describe
+from harvester.crawler.sources.listing import describe
 from harvester.crawler.sources.url_cues import looks_like_story
 from harvester.crawler.store.articles import Stored
 from harvester.crawler.store.links import Link
 from harvester.extractors.kinds import PageKind
 
-_MESSAGE = 450  # bytes
+_MESSAGE = 450  # bytes of text
 _LONG_RECORD = 5  # pages
 
 
 def doubt(link: Link, page: PageFacts, habits: Habits, *, has_twin: bool) -> Trouble | None:
     """Return what speaks against a page. `has_twin`: another link has lately given it too."""
     entry = link.entry
-    if page.is_plain or _is_vouched_for(entry, page, has_twin=has_twin):
+    if page.is_plain or _is_vouched_for(link, page, has_twin=has_twin):
         return None
     if page.kind is PageKind.INDEX:
         is_section = not page.was_diverted and not _should_be_news(link)
@@ -30,19 +30,19 @@ def doubt(link: Link, page: PageFacts, habits: Habits, *, has_twin: bool) -> Tro
         # A story among many links looks like this, and so does a home page sent in its place.
         is_story = page.size > 0 and page.linked < 0.5 and looks_like_story(entry.url or "")
         is_own = not (has_twin or page.was_redirected or is_unlike_its_link(page, habits))
-        may_be_article = is_story and is_own and not entry.doubtful
+        may_be_article = is_story and is_own and not _is_furniture(link)
         return Trouble(
             describe(page.kind), patience, may_be_design=True, may_be_article=may_be_article
         )
     if page.kind.is_obstacle:
         return Trouble(f"got {describe(page.kind)}", A_DAY)
     if page.kind is not PageKind.ARTICLE:
-        is_headed = page.promise is Promise.HEADING and not entry.doubtful
+        is_headed = page.promise is Promise.HEADING and not _is_furniture(link)
         may_be_design = is_headed or page.kind is PageKind.SCRIPT_SHELL
         return Trouble(
             describe(page.kind), AN_HOUR, may_be_design=may_be_design, may_be_article=is_headed
         )
-    return _of_article(entry, page, habits, has_twin=has_twin)
+    return _of_article(link, page, habits, has_twin=has_twin)
 
 
 def doubt_of_repeat(link: Link, page: PageFacts, habits: Habits, stored: Stored) -> Trouble | None:
@@ -58,17 +58,24 @@ def doubt_of_repeat(link: Link, page: PageFacts, habits: Habits, stored: Stored)
     return Trouble(reason, HOPELESS) if is_viewer else None
 
 
-def _is_vouched_for(entry: Entry, page: PageFacts, *, has_twin: bool) -> bool:
+def _is_vouched_for(link: Link, page: PageFacts, *, has_twin: bool) -> bool:
     """A notice may be as short as an error, speak of cookies, or stand among long menus."""
-    if page.promise is Promise.HEADING and not entry.doubtful:
+    if page.promise is Promise.HEADING and not _is_furniture(link):
         if page.kind is PageKind.INDEX:
-            return page.is_dated or (page.size > 0 and page.linked < 0.5)
+            return not link.entry.doubtful and (
+                page.is_dated or (page.size > 0 and page.linked < 0.5)
+            )
         return page.size > 0 or page.has_attachments
     # A selector such as `main` matches on a site's error pages too.
     is_error = page.kind.is_obstacle and page.promise is Promise.BROKEN and not page.is_dated
     is_prose = page.size > 0 and page.linked < 0.2
     is_selected = page.selected.get("body", False)
     return is_selected and is_prose and not (has_twin or is_error or page.was_diverted)
+
+
+def _is_furniture(link: Link) -> bool:
+    """A link that looks like a menu's is one only if it was there from the start."""
+    return link.entry.doubtful and link.first_round
 
 
 def _should_be_news(link: Link) -> bool:
@@ -81,15 +88,14 @@ def is_unlike_its_link(page: PageFacts, habits: Habits) -> bool:
     return page.promise is Promise.BROKEN and habits.usually_as_promised
 
 
-def _of_article(entry: Entry, page: PageFacts, habits: Habits, *, has_twin: bool) -> Trouble | None:
+def _of_article(link: Link, page: PageFacts, habits: Habits, *, has_twin: bool) -> Trouble | None:
     """Judge a page that reads like an article, but is short, undated or came by a redirect."""
-    if page.promise in (Promise.HEADING, Promise.TOPIC) and not entry.doubtful:
+    if page.promise in (Promise.HEADING, Promise.TOPIC):
         return None
-    is_broken = page.promise is Promise.BROKEN
-    is_unlike = is_unlike_its_link(page, habits)
+    entry, is_unlike = link.entry, is_unlike_its_link(page, habits)
     is_oddly_undated = not page.is_dated and habits.usually_dated
     # Furniture is not believed for staying as it is.
-    may_be_article = page.has_title and not (has_twin or is_unlike or entry.doubtful)
+    may_be_article = page.has_title and not (has_twin or is_unlike or _is_furniture(link))
     if page.was_diverted and (entry.from_feed or has_twin or page.is_short or not page.is_dated):
         is_believable = may_be_article and not page.is_short and not entry.from_feed
         return Trouble(
@@ -103,10 +109,17 @@ def _of_article(entry: Entry, page: PageFacts, habits: Habits, *, has_twin: bool
     elif is_unlike and (page.is_short or is_oddly_undated):
         reason = "a page that is not what its link said"
         may_be_article = page.has_title and (page.is_dated or not page.is_short)
-    elif page.is_dated or page.size >= (SHORT if habits.loaded >= _LONG_RECORD else _MESSAGE):
-        return None  # the less is known of the site, the shorter a page must be to be doubted
-    elif is_oddly_undated or (not habits.loaded and (is_broken or not page.has_title)):
+    elif not page.is_dated and page.size < _doubted_size(page, habits):
         reason = "a short page without a date"
     else:
         return None
     return Trouble(reason, AN_HOUR, may_be_article=may_be_article)
+
+
+def _doubted_size(page: PageFacts, habits: Habits) -> int:
+    """The less else speaks against an undated page, the shorter it must be to be doubted."""
+    if habits.usually_dated and habits.loaded >= _LONG_RECORD:
+        return SHORT
+    if habits.usually_dated or page.promise is Promise.BROKEN or not page.has_title:
+        return _MESSAGE
+    return 0 if habits.usually_brief else BRIEF

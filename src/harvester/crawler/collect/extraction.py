@@ -131,6 +131,7 @@ def _facts(page: Page, found: Article, entry: Entry) -> PageFacts:
     marks = (mark for paragraph in found.body.paragraphs() for mark in paragraph.marks)
     size, is_dated = len(text.encode()), moment_of(found) is not None
     files = attachments(found.to_dict(("text", "html"))) if size < SHORT else set()
+    wording = text if is_dated or size >= SHORT else without_numbers(text)
     return PageFacts(
         kind=found.page_kind,
         promise=promise,
@@ -141,5 +142,5 @@ def _facts(page: Page, found: Article, entry: Entry) -> PageFacts:
         has_attachments=bool(files),
         selected={name: bool(each.matches(page.root)) for name, each in page.selectors.items()},
         was_redirected=url_key(found.url or "") != url_key(entry.url or ""),
-        fingerprint=digest(title, text if is_dated or size >= SHORT else without_numbers(text)),
+        fingerprint=digest(title, wording, *sorted(files)),
     )

@@ -9,6 +9,8 @@ from enum import IntFlag
 from harvester.crawler.collect.promise import Promise
 from harvester.crawler.collect.visit import PageFacts
 
+BRIEF = 200  # bytes of text: a sentence or two
+
 
 class Traits(IntFlag):
     """How an article's page was. The values are stored, so they never change."""
@@ -18,12 +20,15 @@ class Traits(IntFlag):
     LOADED = 2
     DATED = 4
     AS_PROMISED = 8
+    BRIEF = 16
 
     @classmethod
     def of(cls, page: PageFacts) -> Traits:
+        if not page.size:
+            return cls.MISSING
         is_as_promised = page.promise in (Promise.HEADING, Promise.TOPIC)
-        loaded = cls.LOADED if page.size else cls.MISSING
-        return cls(loaded | cls.DATED * page.is_dated | cls.AS_PROMISED * is_as_promised)
+        looks = cls.DATED * page.is_dated | cls.BRIEF * (page.size < BRIEF)
+        return cls(cls.LOADED | looks | cls.AS_PROMISED * is_as_promised)
 
 
 @dataclass(frozen=True)
@@ -34,11 +39,12 @@ class Habits:
     loaded: int = 0
     dated: int = 0
     as_promised: int = 0
+    brief: int = 0
 
     @classmethod
     def of(cls, traits: Iterable[int]) -> Habits:
         traits = list(traits)
-        flags = Traits.MISSING, Traits.LOADED, Traits.DATED, Traits.AS_PROMISED
+        flags = Traits.MISSING, Traits.LOADED, Traits.DATED, Traits.AS_PROMISED, Traits.BRIEF
         return cls(*(sum(bool(each & flag) for each in traits) for flag in flags))
 
     @property
@@ -56,3 +62,7 @@ class Habits:
     @property
     def usually_as_promised(self) -> bool:
         return self.as_promised > 0.6 * self.loaded
+
+    @property
+    def usually_brief(self) -> bool:
+        return self.brief > 0.6 * self.loaded
