@@ -17,7 +17,7 @@ _ROLE_FIRST = (
     rf"([ {_AFTER_LABEL}]*)"
 )
 _ROLE_LAST = (
-    rf"(?:(?: ?[{_SLASH}] ?(?P<place>\w*?)| ){{after_reporters}}|[{_SLASH}]{{author_labels}}"
+    rf"(?:(?: ?[{_SLASH}] ?(?P<place>[\w、]*?)| ){{after_reporters}}|[{_SLASH}]{{author_labels}}"
     r"| ?{reporter_ranks}?{reporter_after_name})(?!\w)"
 )
 _PICTURE_LAST = rf"[^{_SLASH}]*?[{_SLASH}]?{{after_photographers}}(?!\w| ?[{_AFTER_LABEL}] ?\w)"
@@ -43,7 +43,8 @@ def credited(line: str) -> list[str]:
     if not is_east_asian(line) or "？" in line:  # an interview labels its questions alike
         return []
     line = line.replace("丨", "|")
-    return list(_after_roles(line)) or list(_before_roles(line))
+    names = list(_after_roles(line))
+    return names if any(map(is_personal_name, names)) else list(_before_roles(line)) or names
 
 
 def credited_in(paragraph: str, *, is_last: bool) -> list[str]:
@@ -184,11 +185,14 @@ def _before_roles(line: str) -> Iterator[str]:
         tokens = _tokens(_run_opening(before[::-1])[::-1])
         if tokens and pattern("{desk_endings}$").search(tokens[-1]):
             tokens.pop()
+        elif tokens:
+            tokens[-1] = pattern(r"^\w\w+{desk_endings}(?=\w{3}$)").sub("", tokens[-1])
         names: list[str] = []
         while tokens and is_personal_name(tokens[-1]) and (not names or len(tokens[-1]) > 2):
             names.insert(0, tokens.pop())
-        if not names and len(role["place"] or "") == 3 and is_personal_name(role["place"]):
-            yield role["place"]  # "(desk) / (name) reports"
+        after_slash = _tokens(role["place"] or "")
+        if not names and any(len(name) == 3 and is_personal_name(name) for name in after_slash):
+            yield from filter(is_personal_name, after_slash)  # "(desk) / (names) report"
         elif names and not _credits_a_picture(before[: before.rfind(names[0])]):
             yield from names
 

@@ -72,8 +72,10 @@ def split_names(text: str, *, is_stated: bool = False) -> list[str]:
         if names and part in words("name_suffixes"):
             names[-1] += f", {part}"
         elif _before_job(part) is not None:
-            if not pattern(r"(?:;| {clear_and}) \S+ \S+,").search(text):
+            if not pattern(r"(?:;| {clear_and}) \S+ \S+,|, {clear_and} \S+ \S+$").search(text):
                 break  # what follows a job is the employer
+        elif pattern("{other_credits}").match(part):
+            break
         elif part[:1].islower() and part.count(" ") > 2 and not is_stated:
             return []  # a sentence after all
         elif _is_name(part, is_stated) and not (names and _is_affiliation(part, names[0], text)):

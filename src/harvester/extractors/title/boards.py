@@ -42,12 +42,12 @@ def notice_subject(page: Page, title: str, heading: int | None) -> str | None:
 
 def _is_linked(page: Page, name: str) -> bool:
     """Whether a menu or a trail links to another page by this name, as it does to a section."""
-    tree, own = page.tree, (page.url, page.metadata.own_url)
+    tree, own = page.tree, {page.url, page.metadata.own_url} - {None}
     is_as_long = abs(tree.ink - len(name)) <= name.count(" ")
     return any(
         tree.node_text(link) == name
         and not tree.roles[tree.first[link]] & Role.HEADING
-        and page.absolute(tree.elements[link].get("href")) not in filter(None, own)
+        and page.absolute(tree.elements[link].get("href")) not in own
         for link in ((tree.tag == CODES["a"]) & is_as_long).nonzero()[0][:100].tolist()
     )
 
