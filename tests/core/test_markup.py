@@ -1,6 +1,10 @@
 """Code, formulas, tooltips and the like read as shown, whichever library wrote them."""
 
+import re
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import harvester
 from tests.core.pages import LAST, LEAD, MIDDLE, TITLE, URL, page
@@ -277,6 +281,8 @@ def test_a_first_subheading_stays_one():
         tiny_preview='<img src="/p.jpg?w=20&blur=9" srcset="/p.jpg 900w">',
         noscript='<img src="data:,"><noscript><img src="/p.jpg"></noscript>',
         noscript_copy='<img data-src="/p.jpg"><noscript><img src="/p-1024.jpg"></noscript>',
+        shape_for_size='<img src="data:," data-src="/p.jpg" width="3" height="2">',
+        beside_an_advert='<img src="/p.jpg"><a class="ad" href="/go"><img src="/a.jpg"></a>',
         amp='<amp-img src="/p.jpg" width="800" height="600"></amp-img>',
         beside_icons='<img src="/p.jpg"><img src="/ui/icon-zoom.svg"><img src="/a.png" '
         'style="width:16px"><img class="icon" src="/b.png"><img src="/themes/x/images/arrow.png">',
@@ -286,3 +292,15 @@ def test_a_picture_is_found_once_wherever_its_address_is(markup):
     article = harvester.extract(page(f"<figure>{markup}</figure>"), url=URL)
     pictures = [line for line in article.markdown.splitlines() if line.startswith("!")]
     assert pictures == ["![](https://news.example.com/p.jpg)"]
+
+
+OPENINGS = re.findall(r"<[a-z][^>]*>", "".join(one.values[0] for one in LISTINGS + IN_A_SENTENCE))
+SOUP = [*sorted(set(OPENINGS)), "</span>", "</div>", "</pre>", "</code>", "1", "2\n", "a b"]
+
+
+@settings(max_examples=200, deadline=None)
+@given(st.lists(st.sampled_from(SOUP) | st.sampled_from(SOUP[-7:]), max_size=25).map("".join))
+def test_broken_library_markup_leaves_the_text_before_it(markup):
+    article = harvester.extract(f"<body><p>{LEAD}</p>{markup}", selectors={"body": "body"})
+    assert article.text.startswith(LEAD)
+    assert harvester.Article.from_dict(article.to_dict(["html"])).html == article.html

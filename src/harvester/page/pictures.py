@@ -34,12 +34,13 @@ def picture_source(image: Element) -> str | None:
     """Return the address as written, or `None` for an icon, a tracking pixel or a placeholder."""
     if image.tag == "picture":  # its <img> stands for it, if it has one
         return None if any(one.tag == "img" for one in _parts(image)) else _widest(_offered(image))
-    attributes = {str(name): str(value) for name, value in image.items()}
-    # A lazy picture may state the size of its placeholder.
-    is_lazy = "data-src" in attributes and attributes.get("width", "1") in ("0", "1")
-    if (not is_lazy and is_tiny(image, _SMALLEST)) or _ICON_CLASS.search(
-        attributes.get("class", "")
-    ):
+    attributes = dict(image.items())
+    # A lazy picture may state its placeholder's size, or only a shape such as 3 by 2.
+    width, height = attributes.get("width"), attributes.get("height")
+    is_lazy = "data-src" in attributes and (width != height or width in ("0", "1"))
+    if not is_lazy and is_tiny(image, _SMALLEST):
+        return None
+    if _ICON_CLASS.search(attributes.get("class", "")):
         return None
     for name in (*_LAZY, *filter(_OTHER_LAZY.fullmatch, attributes), "src"):
         if _is_real(source := attributes.get(name, "").strip()):

@@ -55,7 +55,10 @@ def find_media(
     is_furniture &= ~has_caption_only | (tree.own_roles & (INSERTS | Role.FIGURE) != Role.FIGURE)
     holders = tree.nearest(tree.ink > 0)[nodes]
     is_own = (~is_dropped | has_caption_only | (tree.own_roles & _ILLUSTRATION != 0))[holders]
-    is_own |= PLAYER[tree.tag[nodes]] & (tree.own_roles[holders] & (Role.EMBED | Role.CONSENT) != 0)
+    # A player is no teaser, though a link or a request for consent stands by it.
+    is_frame = tree.stop[holders] - tree.first[holders] <= _BLOCKS_IN_A_CAPTION
+    is_frame |= tree.own_roles[holders] & (Role.EMBED | Role.CONSENT) != 0
+    is_own |= PLAYER[tree.tag[nodes]] & is_frame
     is_own &= ~tree.within(is_dropped & is_furniture)[holders]
     found: dict[str, tuple[int, Picture | Player]] = {}
     last_found = 0
@@ -97,12 +100,11 @@ def _label(element: Element, attribute: str) -> str:
 
 def _is_insert(tree: DensityTree, node: int, holder: int) -> bool:
     """Tell an advert or a button by its wrappers, which hold no text and so have no roles."""
-    roles, leads_away = 0, bool(PLAYER[tree.tag[node]])
+    wrappers, leads_away = [], bool(PLAYER[tree.tag[node]])
     for _ in range(_MOST_WRAPPERS):
         if (node := tree.parent[node]) == holder:
             break
-        wrapper = tree.elements[node]
-        roles |= label_roles(wrapper.get("class", ""))
-        if tree.tag[node] == CODES["a"]:
+        wrappers.append(wrapper := tree.elements[node])
+        if wrapper.tag == "a":
             leads_away = not _PICTURE_FILE.search(wrapper.get("href", ""))
-    return leads_away and bool(roles & INSERTS)
+    return leads_away and any(label_roles(one.get("class", "")) & INSERTS for one in wrappers)
