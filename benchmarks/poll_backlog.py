@@ -49,8 +49,9 @@ def main() -> None:
     parser.add_argument("--pages", type=int, default=2000)
     parser.add_argument("--sites", type=int, default=50)
     parser.add_argument("--rival", type=Path, default=RIVAL, help="a Python with both installed")
+    parser.add_argument("--blind-links", action="store_true", help="list no real headlines")
     args = parser.parse_args()
-    plan = Plan(args.corpus, args.sites, args.pages, backlog=True)
+    plan = Plan(args.corpus, args.sites, args.pages, backlog=True, blind_links=args.blind_links)
     with tempfile.TemporaryDirectory() as name, simulated(plan) as sites:
         config, ours, export, theirs = (
             Path(name, file) for file in ("sites.yaml", "ours.jsonl", "export.jsonl", "rival.jsonl")

@@ -140,8 +140,11 @@ def main() -> None:
     parser.add_argument("--every", type=float, default=10, help="seconds between polls")
     parser.add_argument("--rate", type=float, default=5, help="new articles a second, in all")
     parser.add_argument("--workers", type=int, help="by default as the poller chooses")
+    parser.add_argument("--blind-links", action="store_true", help="list no real headlines")
     args = parser.parse_args()
-    plan = Plan(args.corpus, args.sites, pages=int(args.rate * args.seconds))
+    plan = Plan(
+        args.corpus, args.sites, int(args.rate * args.seconds), blind_links=args.blind_links
+    )
     with tempfile.TemporaryDirectory() as folder, simulated(plan) as sites:
         measure(args, Path(folder), sites)
 

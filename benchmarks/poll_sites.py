@@ -16,9 +16,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from email.utils import formatdate
+from html import escape, unescape
 from itertools import islice
 from multiprocessing.connection import Connection
 from pathlib import Path
+
+from w3lib.encoding import html_to_unicode
 
 from benchmarks import corpus
 
@@ -31,6 +34,10 @@ TEASER = "A line of the teaser that a news site prints under each of its headlin
 _REAL_ADDRESSES = re.compile(
     rb"refresh|<(link|meta)\b[^<>]*(canonical|og:url)[^<>]*>", re.IGNORECASE
 )
+_TITLES = [
+    re.compile(r'og:title"\s+content="([^"]+)'),
+    re.compile(r"<title[^<>]*>([^<]+)", re.IGNORECASE),
+]
 _HEAD = re.compile(rb"<head\b[^<>]*>|\Z", re.IGNORECASE)
 
 
@@ -40,6 +47,7 @@ class Plan:
     sites: int
     pages: int  # corpus pages to draw on
     backlog: bool = False  # all of them are listed from the start, on sound index pages
+    blind_links: bool = False  # a link's text has nothing to do with its page
 
 
 @dataclass
@@ -50,14 +58,18 @@ class Site:
     fault: str | None
     entries: list[tuple[str, float]] = field(default_factory=list)  # path and time, newest first
     pages: dict[str, int] = field(default_factory=dict)
+    headlines: dict[str, str] = field(default_factory=dict)  # as markup, by path
     listing: bytes = b""
     polls: list[float] = field(default_factory=list)
+
+    def headline(self, path: str) -> str:
+        return self.headlines.get(path) or f"The headline of {path}"
 
     def render(self) -> None:
         entries = self.entries[: max(LISTING_ENTRIES, len(self.pages))]
         if self.is_feed:
             items = "".join(
-                f"<item><title>The headline of {path}</title><link>{self.url}{path}</link>"
+                f"<item><title>{self.headline(path)}</title><link>{self.url}{path}</link>"
                 f"<pubDate>{formatdate(at, usegmt=True)}</pubDate>"
                 f"<description>{TEASER}</description></item>"
                 for path, at in entries
@@ -65,26 +77,36 @@ class Site:
             text = f'<rss version="2.0"><channel><title>News</title>{items}</channel></rss>'
         else:
             items = "".join(
-                f'<li class="card"><div class="card-body"><h2><a href="{path}">The headline of '
-                f'{path}</a></h2><p class="teaser">{TEASER}</p>'
+                f'<li class="card"><div class="card-body"><h2><a href="{path}">'
+                f'{self.headline(path)}</a></h2><p class="teaser">{TEASER}</p>'
                 '<span class="meta">News</span></div></li>'
                 for path, _ in entries
             )
             text = f"<html><head><title>News</title></head><body><ul>{items}</ul></body></html>"
-        self.listing = text.encode()
+        self.listing = text.encode("ascii", "xmlcharrefreplace")
 
 
 def _is_article(page: corpus.LabelledPage) -> bool:
     return "other" not in page.set_name and page.labels.get("kind", "article") == "article"
 
 
+def _headline(page: corpus.LabelledPage) -> str:
+    """What a site would call a page in its listing: its label, or else the title it declares."""
+    if not (title := page.labels.get("title")):
+        markup = html_to_unicode(page.content_type, page.html)[1]
+        found = next(filter(None, (each.search(markup) for each in _TITLES)), None)
+        title = unescape(found[1]) if found else ""
+    return escape(" ".join(title.split()))
+
+
 class Simulator:
     def __init__(self, plan: Plan) -> None:
-        articles = filter(_is_article, corpus.load(plan.corpus))
+        articles = list(islice(filter(_is_article, corpus.load(plan.corpus)), plan.pages))
         self._pages = [
             (_REAL_ADDRESSES.sub(b"", page.html), page.content_type or "text/html")
-            for page in islice(articles, plan.pages)
+            for page in articles
         ]
+        self._headlines = ["" if plan.blind_links else _headline(page) for page in articles]
         self._plan = plan
         self._sites: dict[str, Site] = {}
         self._servers: list[asyncio.Server] = []
@@ -140,6 +162,7 @@ class Simulator:
     def _add_article(self, site: Site, number: int) -> None:
         path = f"/story/{100000 + number}"
         site.pages[path] = number % len(self._pages)
+        site.headlines[path] = self._headlines[site.pages[path]]
         site.entries.insert(0, (path, time.time()))
         self._published[site.url + path] = time.time()
 
