@@ -52,6 +52,7 @@ def test_addresses_in_scripts(page, links):
         """href="javascript:fn_view('@','B07')" """,
         """href="#" onclick="track('list'); return board.view(@, this);" """,
         """href="view.do" onclick='fn_view("@"); return false' """,
+        """href="javascript:" data-toggle="view" data-id="@" """,
         """href="#n" onclick="if (ready()) { fn_view( '@' , 'a,b)' ) }" """,
     ],
 )
@@ -97,6 +98,7 @@ def test_half_an_address_is_not_followed():
     ("cells", "expected"),
     [
         ("<td>2025.03.05</td><td>1,204</td>", "2025-03-05"),
+        ("<td>25.03.05</td>", "2025-03-05"),
         ("<td>등록일 : 2025/03/05 14:30</td>", "2025-03-05T14:30:00+09:00"),
         ("<td><time datetime='2025-03-05T01:00Z'>어제</time></td>", "2025-03-05T01:00:00+00:00"),
         ("<td>2025-03-01 ~ 2025-03-20</td><td>2025-03-05</td>", "2025-03-05"),
@@ -134,6 +136,11 @@ def test_a_row_is_one_story_with_its_headline(row):
 def test_only_stories_are_taken_from_a_sibling_host():
     page = Page("<a href=//shop.paper.ro/cart>Shop</a>", url="https://sport.paper.ro/")
     assert not read_index(page, Rules(), 1).entries
+
+
+def test_a_story_that_stands_alone_does_not_take_the_date_of_its_page():
+    page = "<div><p>5 March 2025</p><div><p><a href=/n/1>A bank is fined over its checks</a>"
+    assert read(page).entries[0].published is None
 
 
 def test_files_beside_one_story_are_not_all_its_attachments():

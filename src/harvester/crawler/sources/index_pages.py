@@ -62,17 +62,19 @@ def read_index(
     entries: dict[str, Entry] = {}
     taken: dict[str, list[PageLink]] = defaultdict(list)
     others: dict[str, str] = {}
+    urls = {href: clean(href, page.base_url) for href in {link.href for link in links} if href}
     for link in links:
-        url = clean(page.absolute(link.href) or "")
+        url = urls.get(link.href or "")
         if url is None or rules.excludes(url) or (key := url_key(url)) == own_key:
             continue
-        if rules.allows(url) and (chosen or _may_be_story(link, url, own_url, rules)):
-            if key not in entries:
-                entries[key] = Entry(key=key, url=url, depth=depth, doubtful=not chosen)
-            entries[key].doubtful &= link.in_menu or not _looks_like_story(link, url)
-            entries[key].is_file |= _is_file(link, url)
+        entry = entries.get(key)
+        if entry or (rules.allows(url) and (chosen or _may_be_story(link, url, own_url, rules))):
+            if not entry:
+                entry = entries[key] = Entry(key=key, url=url, depth=depth, doubtful=not chosen)
+                entry.from_index, entry.is_file = True, _is_file(link, url)
+            entry.doubtful = entry.doubtful and (link.in_menu or not _looks_like_story(link, url))
             taken[key].append(link)
-        elif chosen or (same_site(url, own_url) and not is_asset(url)):
+        elif depth < rules.depth and (chosen or (same_site(url, own_url) and not is_asset(url))):
             others[key] = url
 
     listing = Listing(Kind.INDEX, _described(page, entries, taken, rules, is_known))
@@ -136,15 +138,12 @@ def _described(
             del entries[key]
     rows = Rows(page, links, [key for key in sure if key in entries and titles[key]])
     for key, entry in entries.items():
-        entry.from_index, entry.title = True, titles[key]
-        entry.latest = latest_time(day_in_url(entry.url or ""))
-        if entry.doubtful and not entry.is_file:
-            continue
-        entry.title = rows.title_beside(key, entry.title)
+        has_row = entry.is_file or not entry.doubtful
+        entry.title = rows.title_beside(key, titles[key]) if has_row else titles[key]
         if not is_known(entry):
-            published = rows.published(key, entry.title, rules.timezone)
+            published = rows.published(key, entry.title, rules.timezone) if has_row else None
             entry.published = published.isoformat() if published else None
-            entry.latest = latest_time(published) or entry.latest
+            entry.latest = latest_time(published or day_in_url(entry.url or ""))
     return list(entries.values())
 
 

@@ -23,8 +23,6 @@ _REFERENCES = re.compile(r"(?:&#(?:[0-9]{1,8}|[xX][0-9a-fA-F]{1,8});)+|&(\w+;)")
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _DECLARATION = re.compile(r"\A\s*(<\?xml[^<>]*>)?")
 _CDATA = "<![CDATA["
-# Such a section was left open, and a later one's end makes the whole look well-formed.
-_CDATA_IN_CDATA = re.compile(r"<!\[CDATA\[(?:[^<\]]++|<(?!!\[CDATA\[)|](?!]>))*+<")
 # These never hold each other, so one that begins ends the one before.
 _FIELDS = frozenset(
     {"title", "link", "guid", "id", "pubDate", "updated", "description", "loc", "lastmod"}
@@ -60,7 +58,7 @@ class _NoTree:
 def well_formed(text: str, item_names: str) -> Mended:
     """Like `mend`, but quick for a sound document, which it leaves in one part."""
     text = _DECLARATION.sub("", text, count=1)
-    if not _CDATA_IN_CDATA.search(text):
+    if not _has_open_section(text):
         parser = etree.XMLParser(target=_NoTree(), resolve_entities=False)  # type: ignore[call-overload]
         try:
             etree.fromstring(text.encode(), parser)
@@ -70,6 +68,11 @@ def well_formed(text: str, item_names: str) -> Mended:
             if not parser.error_log:
                 return Mended(parts=[text])
     return mend(text, item_names)
+
+
+def _has_open_section(text: str) -> bool:
+    """A later section's end can make a document with an unclosed CDATA look well-formed."""
+    return not all("]]>" in section for section in text.split(_CDATA)[1:])
 
 
 def mend(text: str, item_names: str) -> Mended:

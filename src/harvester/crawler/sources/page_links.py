@@ -25,6 +25,7 @@ _MENUS = (
     "| //*[self::header or self::footer][not(ancestor::article or ancestor::main or ancestor::li)]"
 )
 _CANCELS = re.compile(r"\breturn\s+(?!true)|preventDefault")
+_ID = re.compile(r"(?=.*\d)[\w-]{1,64}")
 _SCRIPT = re.compile(r"""\s*(return )?[\w$.]+ ?(\(|= ?['"])""")
 
 
@@ -112,8 +113,19 @@ def unfollowed_call(links: list[PageLink], *, are_chosen: bool) -> Call | None:
 
 def _link(element: Element, *, in_menu: bool = False) -> PageLink:
     link = _resolved(element.get("href", ""), element.get("onclick", ""))
+    if not (link.href or link.calls):
+        link = _by_data(element)
     link.element, link.label, link.in_menu = element, text_of(element), in_menu
     return link
+
+
+def _by_data(element: Element) -> PageLink:
+    """A script elsewhere may read a link's address or its id from `data-` attributes."""
+    data = {name: value for name, value in element.items() if name.startswith("data-")}
+    if href := data.get("data-href") or data.get("data-url"):
+        return PageLink(href)
+    ids = {name: value for name, value in data.items() if _ID.fullmatch(value)}
+    return PageLink(calls=(Call(",".join(ids), tuple(ids.values())),) if ids else ())
 
 
 def _resolved(href: str, onclick: str) -> PageLink:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 
 from harvester import lexicon
 from harvester.crawler.sources.page_links import PageLink, is_headline, text_of, texts_in
@@ -21,7 +21,7 @@ _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _BLOCKS = ("td", "p", "div", "li", "dt", "dd")
 _TITLE_CLASS = re.compile(r"(?<!sub)(?<!sub[-_])tit|subj|sbj|headline", re.IGNORECASE)
 _FORMAT_AND_SIZE = re.compile(r"(?i)[\W\d]*+([a-z]{3,4}\b[\W\d]*+)?([km]b\W*)?")
-_STAMP = re.compile(r"\W*(\d+[-./] ?\d+[-./] ?\d+\W*|\d\d?:\d\d\W*)+")
+_STAMP = re.compile(r"\W*+(\d{1,4}[-./] ?\d\d?[-./] ?\d{1,4}\W*+|\d\d?:\d\d\W*+){1,2}")
 _HIGHEST_ROW = 5  # steps above its link
 _MOST_TEXTS = 60  # in a row
 _LONGEST_DATE_LINE = 60
@@ -103,12 +103,15 @@ class Rows:
 
     def _row(self, key: str) -> Element | None:
         """Return the most around a link that holds no other story."""
-        row = max(self._links[key], key=lambda link: len(link.label)).element
-        for ancestor in _around(row) if row is not None else ():
-            if self._owners.get(ancestor, set()) - {key} or ancestor.tag in ("body", "main"):
-                break
-            row = ancestor
-        return row
+        link = max(self._links[key], key=lambda link: len(link.label)).element
+        if link is None:
+            return None
+        around = [each for each in _around(link) if each.tag not in ("html", "body", "main")]
+        own = list(takewhile(lambda each: self._owners.get(each, {key}) == {key}, around)) or [link]
+        parent = own[-1].getparent()
+        is_listed = parent is not None and self._owners.get(parent, {key}) != {key}
+        # Around a story that stands alone there is the page's own date, or anything.
+        return own[-1] if is_listed or own[-1].tag in _ROW_TAGS else own[:2][-1]
 
     @cached_property
     def _owners(self) -> dict[Element, set[str]]:
@@ -134,11 +137,15 @@ class Rows:
 
 def title_in(links: Sequence[PageLink]) -> str | None:
     """Return the headline that a story's links show."""
-    elements = [link.element for link in links if link.label and link.element is not None]
-    titles = [(each, title) for each in elements if _says_something(title := _title(each))]
-    # Its teaser and its picture's caption may be links too, and longer ones.
-    ranked = sorted(titles, key=lambda pair: (not _is_heading(pair[0]), not is_headline(pair[1])))
-    return ranked[0][1][:_LONGEST_TITLE] if ranked else None
+    shown = [
+        (link.element, _title(link.element, link.label))
+        for link in links
+        if link.label and link.element is not None
+    ]
+    titles = [pair for pair in shown if _says_something(pair[1])]
+    if len(titles) > 1:  # its teaser and its picture's caption may be links too, and longer ones
+        titles.sort(key=lambda pair: (not _is_heading(pair[0]), not is_headline(pair[1])))
+    return titles[0][1][:_LONGEST_TITLE] if titles else None
 
 
 def _is_heading(link: Element) -> bool:
@@ -155,25 +162,27 @@ def _around(element: Element) -> list[Element]:
     return around
 
 
-def _title(link: Element) -> str:
-    """Return the headline of a link, which may also hold a teaser, a date or a badge."""
-    inside = list(islice(link.iterdescendants("*"), _MOST_TEXTS))
+def _title(link: Element, label: str) -> str:
+    title = _headline_inside(link) or label if len(link) else label
+    # Boards cut long headlines short, and keep the whole for a tooltip.
+    if title.endswith(("..", "…")):
+        whole = " ".join(link.get("title", "").split())
+        return whole if whole.startswith(title.rstrip(".… ")) else title
+    return title
+
+
+def _headline_inside(link: Element) -> str:
+    """Return the headline of a link that may also hold a teaser, a date or a badge."""
+    inside = list(islice(link.iterdescendants(), _MOST_TEXTS))
     named = (e for e in inside if e.tag in _HEADINGS or _TITLE_CLASS.search(e.get("class", "")))
     blocks = (e for e in inside if e.tag in _BLOCKS and not any(c.tag in _BLOCKS for c in e))
     texts = [text for text in map(text_of, named) if text] or list(map(text_of, blocks))
     title = next(filter(is_headline, texts), None) or max(texts, key=len, default="")
     title = title or text_of(link)
-    if inside and (badge := text_of(inside[-1])) and _is_filler(badge):
-        title = title.removesuffix(badge).rstrip()
-    if inside and _STAMP.fullmatch(stamp := text_of(inside[0])):
-        title = title.removeprefix(stamp).lstrip()
-    if inside and _STAMP.fullmatch(stamp := text_of(inside[-1])):
-        title = title.removesuffix(stamp).rstrip()
-    # Boards cut long headlines short, and keep the whole for a tooltip.
-    whole, start = " ".join(link.get("title", "").split()), title.rstrip(".… ")
-    if start != title and whole.startswith(start):
-        return whole
-    return title
+    first, last = text_of(inside[0]), text_of(inside[-1])
+    if _STAMP.fullmatch(last) or _is_filler(last):
+        title = title.removesuffix(last)
+    return title.removeprefix(first if _STAMP.fullmatch(first) else "").strip()
 
 
 def _is_filler(text: str) -> bool:

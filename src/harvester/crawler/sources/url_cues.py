@@ -73,7 +73,8 @@ def looks_like_story(url: str) -> bool:
 
 def same_site(url: str, other: str) -> bool:
     """Tell whether the hosts are the same, or one is a subdomain of the other, of one owner."""
-    first, second = (f".{urlsplit(each).netloc.removeprefix('www.')}" for each in (url, other))
+    first = f".{urlsplit(url).netloc.removeprefix('www.')}"
+    second = f".{urlsplit(other).netloc.removeprefix('www.')}"
     is_nested = first.endswith(second) or second.endswith(first)
     return first == second or (is_nested and are_siblings(url, other))
 
