@@ -143,6 +143,12 @@ def test_a_story_that_stands_alone_does_not_take_the_date_of_its_page():
     assert read(page).entries[0].published is None
 
 
+def test_a_file_is_doubtful_without_a_headline_or_a_date():
+    rows = ("", " 5 March 2025", " A bank is fined over its checks")
+    page = "".join(f"<li><a href=/2019/{n}.pdf>PDF</a>{row}</li>" for n, row in enumerate(rows))
+    assert [entry.doubtful for entry in read(page).entries] == [True, False, False]
+
+
 def test_files_beside_one_story_are_not_all_its_attachments():
     links = "".join(f"<p><a href=/{n}.pdf>Decision on the bank number {n}</a></p>" for n in "12")
     page = f"<div><a href=/about-us>All about the supervisor and its powers</a>{links}</div>"

@@ -16,10 +16,12 @@ from harvester.crawler.sources.page_links import (
     all_links,
     chosen_links,
     follow_template,
-    unfollowed_call,
+    is_headline,
+    unfollowed_calls,
 )
 from harvester.crawler.sources.paging import is_paging
 from harvester.crawler.sources.rows import Rows, title_in
+from harvester.crawler.sources.script_links import Call
 from harvester.crawler.sources.url_cues import (
     are_siblings,
     is_asset,
@@ -39,6 +41,7 @@ from harvester.plumbing.urls import clean
 
 MAX_FEEDS = 5
 MAX_SECTIONS = 50
+_SCRIPT_LINKS_OF_NOTE = 5  # most pages have a few, for tabs and pop-ups
 _USUAL_HEADLINE = 80
 _ASIDE = re.compile(r"^aside|(?<![\w-])(side-?bar|footer)|popular|most-?(read|viewed)|ranking")
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json")
@@ -144,6 +147,10 @@ def _described(
             published = rows.published(key, entry.title, rules.timezone) if has_row else None
             entry.published = published.isoformat() if published else None
             entry.latest = latest_time(published or day_in_url(entry.url or ""))
+        if entry.is_file and not rules.links:
+            # No page will bear it out, and a price list's address looks like any notice's.
+            is_notice = entry.published or is_headline(entry.title or "")
+            entry.doubtful = not is_notice or all(link.in_menu for link in links[key])
     return list(entries.values())
 
 
@@ -180,21 +187,23 @@ def _main_list(entries: list[Entry], links: dict[str, list[PageLink]]) -> list[E
 
 
 def _advise(listing: Listing, links: list[PageLink], rules: Rules) -> None:
-    call = unfollowed_call(links, are_chosen=bool(rules.links))
-    if call and rules.link_template:
-        listing.advice = f"`link_template` does not fit the links that call {call.name}()"
-    elif call:
-        number = next(n for n, value in enumerate(call.arguments, 1) if value)
-        listing.advice = (
-            f"links that call a script, such as {call}, are not followed. Open one in a browser, "
-            f"and give its address as `link_template`, with {{{number}}} for "
-            f"{call.arguments[number - 1]!r} and so on"
-        )
+    calls = unfollowed_calls(links, are_chosen=bool(rules.links))
+    if calls and (rules.links or len(calls) > max(1, len(listing.main))):
+        listing.flaw = _suggestion(calls[0], rules)
+    elif len(calls) >= _SCRIPT_LINKS_OF_NOTE:
+        listing.advice = _suggestion(calls[0], rules)
     elif not rules.links and not listing.entries and not listing.children:
         listing.advice = "the page lists no article"
-    hidden = [link for link in links if call and not link.href and link.calls and link.has_headline]
-    if call and (rules.links or len(hidden) > len(listing.main)):
-        listing.flaw, listing.advice = listing.advice, None
+
+
+def _suggestion(call: Call, rules: Rules) -> str:
+    if rules.link_template:
+        return f"`link_template` does not fit the links that call {call.name}()"
+    number, value = next((n, value) for n, value in enumerate(call.arguments, 1) if value)
+    return (
+        f"links that call a script, such as {call}, are not followed. Open one in a browser, "
+        f"and give its address as `link_template`, with {{{number}}} for {value!r} and so on"
+    )
 
 
 def _feeds(page: Page) -> Iterator[str]:

@@ -91,13 +91,14 @@ def follow_template(links: list[PageLink], template: str, *, are_chosen: bool) -
     # Pagers, menus and trackers call functions too. A board's own has headlines, each its own.
     telling = {call for link, call in fitting if link.has_headline and not link.in_menu}
     uses = Counter(call.name for call in telling or {call for _, call in fitting})
+    most = max(uses.values(), default=0)
     for link, call in sorted(fitting, key=lambda pair: uses[pair[1].name]):
-        if are_chosen or uses[call.name] == max(uses.values()):
+        if are_chosen or uses[call.name] == most:
             link.href = call.fill(template)
 
 
-def unfollowed_call(links: list[PageLink], *, are_chosen: bool) -> Call | None:
-    """Return an example of the call that hides the page's stories, if one does."""
+def unfollowed_calls(links: list[PageLink], *, are_chosen: bool) -> list[Call]:
+    """Return the calls of the function that hides most of the page's stories."""
     followed = {link.label for link in links if link.href}
     calls = {
         call: None
@@ -107,8 +108,8 @@ def unfollowed_call(links: list[PageLink], *, are_chosen: bool) -> Call | None:
         if are_chosen or link.has_headline
     }
     uses = Counter(call.name for call in calls)
-    call = max(calls, key=lambda call: uses[call.name], default=None)
-    return call if call and (are_chosen or uses[call.name] > 1) else None
+    name = max(uses, key=uses.__getitem__, default=None)
+    return [call for call in calls if call.name == name]
 
 
 def _link(element: Element, *, in_menu: bool = False) -> PageLink:

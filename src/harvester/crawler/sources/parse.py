@@ -81,7 +81,7 @@ def _mark(entry: Entry) -> bytes:
 
 
 def _page(content: bytes, response: Response) -> Page:
-    return Page(content, url=response.url, content_type=response.content_type)
+    return Page(content, url=response.url, content_type=response.content_type or "text/html")
 
 
 def parse_listing(

@@ -24,6 +24,7 @@ _FORMAT_AND_SIZE = re.compile(r"(?i)[\W\d]*+([a-z]{3,4}\b[\W\d]*+)?([km]b\W*)?")
 _STAMP = re.compile(r"\W*+(\d{1,4}[-./] ?\d\d?[-./] ?\d{1,4}\W*+|\d\d?:\d\d\W*+){1,2}")
 _HIGHEST_ROW = 5  # steps above its link
 _MOST_TEXTS = 60  # in a row
+_MOST_LINKS = 20
 _LONGEST_DATE_LINE = 60
 _LONGEST_TITLE = 500
 
@@ -106,7 +107,7 @@ class Rows:
         link = max(self._links[key], key=lambda link: len(link.label)).element
         if link is None:
             return None
-        around = [each for each in _around(link) if each.tag not in ("html", "body", "main")]
+        around = takewhile(_could_be_row, _around(link))
         own = list(takewhile(lambda each: self._owners.get(each, {key}) == {key}, around)) or [link]
         parent = own[-1].getparent()
         is_listed = parent is not None and self._owners.get(parent, {key}) != {key}
@@ -150,6 +151,11 @@ def title_in(links: Sequence[PageLink]) -> str | None:
 
 def _is_heading(link: Element) -> bool:
     return next(chain(link.iterancestors(*_HEADINGS), link.iter(*_HEADINGS)), None) is not None
+
+
+def _could_be_row(element: Element) -> bool:
+    is_crowded = next(islice(element.iter("a"), _MOST_LINKS, None), None) is not None
+    return not is_crowded and element.tag not in ("html", "body", "main")
 
 
 def _around(element: Element) -> list[Element]:

@@ -21,7 +21,7 @@ _ADDRESS = re.compile(r"(https?://|\.{0,2}/|\?)\S+|[\w/-]+\.(do|jsp|php|aspx?|ht
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))")
 _PLACE = re.compile(r"\{(\d+)\}")
 # These are called by links of every kind, and open nothing.
-_INCIDENTAL = re.compile(r"void|if|alert|confirm|ga|gtag|.*\.(push|go|log)")
+_INCIDENTAL = re.compile(r"\$|jQuery|void|if|alert|confirm|ga|gtag|.*\.(push|go|log)")
 
 
 class Call(NamedTuple):
