@@ -166,7 +166,7 @@ def _main_list(entries: list[Entry], links: dict[str, list[PageLink]]) -> list[E
             link = link.getparent()
         path, is_aside = places.get(link, (0, False)) if link is not None else (0, False)
         for each in reversed(unplaced):
-            names = f"{each.tag} {each.get('class', '')} {each.get('id', '')}".lower()
+            names = f"{each.tag!s} {each.get('class', '')} {each.get('id', '')}".lower()
             path, is_aside = hash((path, each.tag)), is_aside or _ASIDE.search(names) is not None
             places[each] = path, is_aside
         return path, is_aside

@@ -14,7 +14,9 @@ _ASSET = re.compile(
     re.IGNORECASE,
 )
 _DOCUMENT = re.compile(r"\.(pdf|hwpx?|docx?|xlsx?|pptx?|od[tsp]|rtf|csv|zip)($|[?&;])", re.I)
-_DOWNLOAD = re.compile(r"[/_](\w*file_?down\w*|download(_?file)?)(\.\w+)?\?", re.IGNORECASE)
+_DOWNLOAD = re.compile(
+    r"[/_](\w{0,30}file_?down\w{0,30}|download(_?file)?)(\.\w+)?\?", re.IGNORECASE
+)
 _TOPIC = re.compile(
     r"/(tags?|categor(y|ies)|topics?|authors?)/(?=[^/]*[-_\d])[^/]+/?$", re.IGNORECASE
 )
