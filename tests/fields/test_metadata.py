@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harvester.page.page import Page
-from tests.fields.pages import PARAGRAPHS, STORY, TITLE, html, linked, read
+from tests.fields.pages import PARAGRAPHS, STORY, TITLE, html, linked, meta, read
 
 TEXT = "\n\n".join(PARAGRAPHS)
 NEXT_DATA = '<script id="__NEXT_DATA__" type="application/json">{}</script>'
@@ -161,3 +161,8 @@ def test_any_line_by_the_headline_is_survived(words, space):
         head=f'<meta name="date" content="{line}"><meta name="author" content="{line}">',
     )
     assert all(name.strip() for name in article.authors)
+
+
+def test_the_headline_is_not_the_sites_name():
+    article = read(head=meta("og:site_name", TITLE) + meta("og:title", TITLE))
+    assert (article.title, article.site_name) == (TITLE, "Harbour Ledger")

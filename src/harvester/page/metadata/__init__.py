@@ -141,7 +141,11 @@ class Metadata:
         }
 
     def _is_site_name(self, name: str) -> bool:
-        """Some templates put "Headline | Site" where the site's name belongs."""
+        """Some templates put the headline, or "Headline | Site", where the site's name belongs."""
+        if len(name) > 35 and name == self.first("og:title") and not title_ending(name):
+            title = self.document_title
+            if title.startswith(name) and title_ending(title):
+                return False
         if name == self.document_title and (ending := title_ending(name)):
             return len(name) < 2 * len(ending[0])
         return 0 < len(name) < 150
