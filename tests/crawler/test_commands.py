@@ -57,8 +57,9 @@ def test_status_flags_quiet_sites_and_pages_without_text(site, other_site, capsy
     for number in range(3):
         other_site.publish(f"/{number}", "<html><body><div id='app'></div></body></html>")
     main(["poll", "sites.yaml", "--once"])
-    assert [each["flags"] for each in status(capsys)["sites"]] == [["quiet"], ["no text"]]
-    assert "1 stored, 3 rejected" in printed(capsys, "status", "sites.yaml")
+    flags = [each["flags"] for each in status(capsys)["sites"]]
+    assert flags == [["quiet"], ["no text", "all rejected"]]
+    assert "3 pending, 1 stored" in printed(capsys, "status", "sites.yaml")
 
 
 def test_a_password_in_a_site_url_is_used_but_never_kept_or_shown(site, capfd):

@@ -6,6 +6,7 @@ import random
 import signal
 import subprocess
 import time
+from datetime import date
 from pathlib import Path
 
 import httpx
@@ -78,7 +79,7 @@ def test_kafka_events(site, kafka):
     site.add("/news/a", story("한글", '<meta property="og:image" content="/p.jpg">'))
     empty = "<html><head><title>Notice</title></head><body></body></html>"
     site.add("/empty", empty)
-    feed = {"url": site.feed(item("/news/a"), item("/empty")), "name": "wire"}
+    feed = {"url": site.feed(item("/news/a"), item("/empty")), "name": "wire", "retries": 0}
     deliveries = {each.id: each for each in poll_once(config(feed, outputs=[kafka.output]))}
     (key, full), (_, bare) = sorted(kafka.messages(), key=lambda pair: len(pair[1]["event-data"]))
     assert full == {
@@ -99,6 +100,12 @@ def test_kafka_events(site, kafka):
         empty,
         len(empty),
     )
+
+
+def test_an_event_is_dated_by_its_update_if_that_is_all():
+    article = Article(url="https://example.com/a", modified=date(2025, 3, 1))
+    record = Record(id="a", source="s", fetched_at=None, fields=article.to_dict())
+    assert json.loads(event(record, 5000))["event-data"]["publication_date"] == "2025-03-01"
 
 
 def test_an_oversized_message_does_not_jam_the_queue(site, kafka):
