@@ -144,6 +144,18 @@ def test_lines_in_a_gzip_file_are_not_repeated_after_a_crash(site):
     assert written("out.gz") == published
 
 
+def test_kill_9_loses_and_repeats_nothing_in_a_gzip_file(site):
+    published = sorted(site.publish(f"/{number}") for number in range(60))
+    config_file(site.url(), outputs=[{"jsonl": "out.gz"}])
+    (path := Path("out.gz")).touch()
+    for _ in range(2):
+        size = path.stat().st_size
+        with command("poll", "sites.yaml", "--once") as process:
+            wait_for(lambda: path.stat().st_size > size or process.poll() is not None)  # noqa: B023
+    assert poll(site, "out.gz") == 0
+    assert written("out.gz") == published
+
+
 def test_plain_lines_under_a_gzip_name_are_kept(site):
     Path("out.jsonl.gz").write_text('{"url": "before"}\n')
     url = site.publish("/a")

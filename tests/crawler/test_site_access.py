@@ -41,13 +41,23 @@ def test_headers_go_to_the_site_alone(site, other_site, capsys, caplog, monkeypa
     feed = site.feed(
         item("/a", "A"), item("/moved", "B"), item(other_site.add("/c", story("C")), "C")
     )
-    own = {"url": feed, "headers": {"X-Key": "${KEY}", "Cookie": "id=${KEY}"}}
+    own = {
+        "url": feed,
+        "headers": {
+            "X-Key": "${KEY}",
+            "Cookie": "id=${KEY}",
+            "User-Agent": "${KEY}",
+            "Accept-Language": "ko",
+        },
+    }
     main(["poll", config_file(own, outputs=[{"jsonl": "out.jsonl"}]), "--once"])
     assert len(lines("out.jsonl")) == 3
     sent = {each.path: each.headers.get("x-key") for each in site.requests}
     assert sent == dict.fromkeys(["/robots.txt", "/feed", "/a", "/moved"], SECRET)
     assert {each.path for each in other_site.requests} == {"/robots.txt", "/b", "/c"}
     assert not any("s3cr3t" in str(dict(each.headers)) for each in other_site.requests)
+    assert {each.headers["user-agent"] for each in site.requests} == {SECRET}
+    assert {each.headers["accept-language"] for each in other_site.requests} == {"ko"}
     assert "s3cr3t" not in traces(capsys, caplog)
 
 

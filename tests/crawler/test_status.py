@@ -137,3 +137,5 @@ def test_a_running_poller_says_once_that_its_rounds_have_stopped(site, monkeypat
         caplog.clear()
         time.sleep(0.2)
     assert "overdue" not in caplog.text
+    with polling(config({"url": site.url(), "every": 0.05})):
+        wait_for(lambda: "polling had stopped" in caplog.text)

@@ -226,7 +226,9 @@ async def _hurry_at_stop(store: Store, stopping: asyncio.Event) -> None:
 def _for_site(services: Services, site: Site) -> Services:
     if not site.headers and site.proxy is None:
         return services
-    fetcher = services.fetcher.variant(headers=site.headers, proxy=_proxy(site))
+    secret = site.secret_headers
+    plain = {name: value for name, value in site.headers.items() if name not in secret}
+    fetcher = services.fetcher.variant(headers=plain, home_headers=secret, proxy=_proxy(site))
     return replace(services, fetcher=fetcher)
 
 

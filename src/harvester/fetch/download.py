@@ -196,7 +196,9 @@ class Download:
     def _build(self, request: Request) -> httpx.Request:
         url = request.url
         headers = {**self.settings.headers, **request.headers}
-        if not request.is_at_home:
+        if request.is_at_home:
+            headers |= self.settings.home_headers
+        else:
             headers = without_credentials(headers)
         inherited = request.scope.home.authorization if request.is_at_home else None
         if authorization := url.authorization or inherited:

@@ -86,6 +86,11 @@ class _Configured:
     def user_agent(self) -> str:
         return self._settings.headers["user-agent"]
 
+    def user_agent_for(self, url: Url, origin: Url | None) -> str:
+        if origin and not origin.shares_credentials_with(url):
+            return self.user_agent
+        return self._settings.home_headers.get("user-agent", self.user_agent)
+
 
 class AsyncFetcher(_Configured):
     """Downloads URLs under asyncio. One serves any number of tasks and hosts."""
@@ -94,11 +99,19 @@ class AsyncFetcher(_Configured):
     _parent: AsyncFetcher | None = None
 
     def variant(
-        self, *, headers: Mapping[str, str] | None = None, proxy: str | bool | None = None
+        self,
+        *,
+        headers: Mapping[str, str] | None = None,
+        home_headers: Mapping[str, str] | None = None,
+        proxy: str | bool | None = None,
     ) -> Self:
-        """A fetcher with more headers or another proxy, on this one's connections and browser."""
+        """A fetcher with more headers or another proxy, on this one's connections and browser.
+
+        `home_headers` never go to another host, not even those that are seldom credentials.
+        """
         settings = self._settings
         settings = replace(settings, headers=settings.headers | checked_headers(headers))
+        settings = replace(settings, home_headers=checked_headers(home_headers))
         if proxy is not None:
             proxies, no_proxy = choose_proxies(proxy)
             settings = replace(settings, proxies=proxies, no_proxy=no_proxy)

@@ -54,11 +54,17 @@ class PoliteFetcher:
         self._gate = _Robots(fetcher, self._pacer) if robots else self._pacer
 
     def variant(
-        self, *, headers: Mapping[str, str] | None = None, proxy: str | bool | None = None
+        self,
+        *,
+        headers: Mapping[str, str] | None = None,
+        home_headers: Mapping[str, str] | None = None,
+        proxy: str | bool | None = None,
     ) -> PoliteFetcher:
         """As `AsyncFetcher.variant`. It keeps the same pace, but may see another robots.txt."""
         variant = copy.copy(self)
-        variant._fetcher = self._fetcher.variant(headers=headers, proxy=proxy)
+        variant._fetcher = self._fetcher.variant(
+            headers=headers, home_headers=home_headers, proxy=proxy
+        )
         if isinstance(self._gate, _Robots):
             variant._gate = _Robots(variant._fetcher, self._pacer)
         return variant
@@ -146,7 +152,7 @@ class _Robots:
 
     async def admit(self, url: Url, origin: Url | None) -> None:
         rules = await self.rules(url, origin)
-        agent = self._fetcher.user_agent
+        agent = self._fetcher.user_agent_for(url, origin)
         if url.target != _ROBOTS_PATH and not rules.can_fetch(url.resource, agent):
             raise RobotsError(str(url), "forbidden by robots.txt")
         crawl_delay = rules.crawl_delay(agent) or 0
@@ -164,7 +170,7 @@ class _Robots:
             if site.expires < (started := time.monotonic()):
                 try:
                     text = await self._read(url.at(_ROBOTS_PATH), origin)
-                    site.rules = _parse(text, self._fetcher.user_agent)
+                    site.rules = _parse(text, self._fetcher.user_agent_for(url, origin))
                     site.expires = started + _ROBOTS_SECONDS
                 except AddressError as error:  # Says nothing of the site, only of who named it.
                     raise AddressError(str(url), error.reason) from None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ssl
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from urllib.request import getproxies
 
 import httpx
@@ -19,6 +19,9 @@ Transport = httpx.BaseTransport | httpx.AsyncBaseTransport
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Settings:
     headers: dict[str, str]
+    home_headers: dict[str, str] = field(
+        default_factory=dict
+    )  # for no other host, whatever they are
     timeout: float
     max_bytes: int
     retries: int

@@ -103,11 +103,17 @@ class Site(Settings):
     quiet_after: Period = 86400.0
 
     _secrets: Secrets = PrivateAttr(default_factory=Secrets)
+    _secret_headers: dict[str, str] = PrivateAttr(default_factory=dict)
 
     @property
     def secrets(self) -> Secrets:
         """What the environment put in `url` and `link_template`."""
         return self._secrets
+
+    @property
+    def secret_headers(self) -> dict[str, str]:
+        """The `headers` that hold something from the environment."""
+        return self._secret_headers
 
     @cached_property
     def source(self) -> str:
@@ -147,6 +153,7 @@ class Site(Settings):
             urls = (cls._spelt_out(data).get(key) for key in ("url", "link_template"))
             found = (each for url in urls if url for each in secrets_in(url, fillings.get(url, ())))
             site._secrets = Secrets(frozenset(found))
+            site._secret_headers = {k: v for k, v in site.headers.items() if v in fillings}
         return site
 
     @model_validator(mode="after")

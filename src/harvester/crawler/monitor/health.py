@@ -154,16 +154,29 @@ class SiteMonitor:
 
 
 async def watch_rounds(monitors: Sequence[SiteMonitor]) -> None:
-    """Log once that rounds have stopped, in a poller that still runs."""
-    started, were_stalled = datetime.now(UTC), False
+    """Log once that rounds have stopped: before this run, or while it goes on."""
+    started = datetime.now(UTC)
+    if stalled := await _first_stalled(monitors, None):
+        last = stalled.health.last_round or started
+        log.warning(
+            "polling had stopped: %s had its last round at %s",
+            stalled.site.source,
+            f"{last.astimezone():%Y-%m-%d %H:%M}",
+        )
+    was_stalled = False
     while True:
         await asyncio.sleep(_WATCH_SECONDS)
-        now = datetime.now(UTC)
-        stalled = [
-            each.site for each in monitors if each.health.is_stalled(each.site, now, started)
-        ]
-        if stalled and not were_stalled:
-            log.warning(
-                "rounds are overdue for %d sites, such as %s", len(stalled), stalled[0].source
-            )
-        were_stalled = bool(stalled)
+        if (stalled := await _first_stalled(monitors, started)) and not was_stalled:
+            log.warning("rounds are overdue, starting with %s", stalled.site.source)
+        was_stalled = bool(stalled)
+
+
+async def _first_stalled(
+    monitors: Sequence[SiteMonitor], started: datetime | None
+) -> SiteMonitor | None:
+    for monitor in monitors:
+        if monitor.health.is_stalled(monitor.site, datetime.now(UTC), started):
+            return monitor
+        if monitor.site.cron:  # which is slow to work out
+            await asyncio.sleep(0)
+    return None

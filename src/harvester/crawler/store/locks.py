@@ -24,10 +24,9 @@ class LockTakenError(Exception):
 
 
 def file_lock(engine: sa.Engine, name: str) -> BaseFileLock:
-    """Return a lock beside an SQLite store, open to whoever may write the store."""
+    """Return a lock beside an SQLite store. One that root made must not keep out a service."""
     store = Path(engine.url.database or "").resolve()
-    mode = store.stat().st_mode & 0o666 if store.exists() else 0o644
-    return FileLock(f"{store}-{name}.lock", mode=mode, thread_local=False)
+    return FileLock(f"{store}-{name}.lock", mode=0o666, thread_local=False)
 
 
 class StoreLock:
