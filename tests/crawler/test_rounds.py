@@ -88,7 +88,7 @@ def test_next_pages_close_a_gap_and_bring_nothing_older(site, page, parameter):
     poll()
     publish(site, page, 20, parameter)
     result = poll()
-    assert [n for n in numbers(result) if n < 900 and n] == list(range(11, 21))
+    assert [n for n in numbers(result) if n < 900] == list(range(11, 21))
     assert not result.gaps
 
 
@@ -104,9 +104,29 @@ def test_a_round_without_overlap_is_a_gap(site, page, newest, has_gap):
 
 def test_a_list_that_grows_at_its_end_has_no_gap(site):
     poll = Rounds(site.url("/"))
-    for count in (5, 10):
-        site.add("/", index(*(f"/view?id={n}" for n in range(count))))
-        assert not poll().gaps
+    for start, stop, has_gap in [(0, 5, False), (0, 10, False), (50, 53, True), (50, 58, False)]:
+        site.add("/", index(*(f"/view?id={n}" for n in range(start, stop))))
+        assert bool(poll().gaps) == has_gap
+
+
+def test_a_board_that_comes_back_from_a_stand_in_brings_no_archive(site):
+    poll = Rounds(site.url("/list"))
+    publish(site, NUMBERED, 20)
+    poll()
+    for advert in "ab":
+        site.add("/list", index("/opening-hours", "/who-we-are", "/contact-us", extra=advert))
+        poll()
+    publish(site, NUMBERED, 21)
+    result = poll()
+    assert (min(numbers(result)), result.gaps) == (18, [])
+
+
+def test_gap_after_gap_is_closed_without_what_came_before(site):
+    poll = Rounds(site.url("/list"))
+    for newest in (10, 20, 30):
+        publish(site, NUMBERED, newest)
+        result = poll()
+    assert (min(numbers(result)), result.gaps) == (21, [])
 
 
 def test_next_pages_are_bounded(site):
@@ -135,7 +155,7 @@ def sitemap_index(site, count):
     for n in range(count):
         site.add(f"/{n}.xml", f"<urlset><url><loc>/view?id={n}</loc></url></urlset>")
     parts = (
-        f"<sitemap><loc>/{n}.xml</loc><lastmod>{1900 + n + 71}-01-01</lastmod></sitemap>"
+        f"<sitemap><loc>/{n}.xml</loc><lastmod>{1971 + n}-01-01</lastmod></sitemap>"
         for n in range(count)
     )
     return site.add("/index.xml", f"<sitemapindex>{''.join(parts)}</sitemapindex>")

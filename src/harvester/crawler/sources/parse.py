@@ -12,7 +12,7 @@ from w3lib.encoding import html_to_unicode
 from harvester.crawler.sources.feeds import read_json_feed, read_xml_feed
 from harvester.crawler.sources.index_pages import read_index
 from harvester.crawler.sources.listing import Entry, Kind, Listing, ListingError, Rules, describe
-from harvester.crawler.sources.overlap import Trace, awaited, newer_than, traces
+from harvester.crawler.sources.overlap import Trace, awaited, newer_than, remembered
 from harvester.crawler.sources.page_links import all_links
 from harvester.crawler.sources.paging import next_page
 from harvester.crawler.sources.sitemaps import is_text_sitemap, read_sitemap, read_text_sitemap
@@ -48,8 +48,9 @@ def parse_changes(
     before = {seen[start : start + _MARK] for start in range(0, len(seen), _MARK)}
     listing = parse_listing(response, rules, depth, lambda entry: _mark(entry) in before)
     marks = list(map(_mark, listing.entries))
-    changes = Changes(listing, b"".join(marks), traces(listing) or top, awaited(top, listing))
-    if changes.awaited:
+    missing = awaited(top, listing)
+    changes = Changes(listing, b"".join(marks), remembered(top, listing, missing), missing)
+    if missing:
         _find_next_page(listing, response, 1)
     pairs = zip(marks, listing.entries, strict=True)
     listing.entries, listing.main = [entry for mark, entry in pairs if mark not in before], []
