@@ -220,6 +220,16 @@ def test_a_notice_that_the_body_selector_finds_is_an_article(title):
     assert desk.try_link(link(0, "sitemap"), markup).draft.article.text == NOTICES[title]
 
 
+def test_a_notice_among_many_links_is_an_article_but_a_list_that_opens_with_it_is_not():
+    heading = f'<h1><a href="/news/4100">{headline(0)}</a></h1>'
+    body = f"{heading}<p>{paragraphs(0)[0]}</p><ul>{LINKS}</ul>"
+    desk = Desk().with_stories()
+    assert isinstance(
+        desk.try_link(link(0), page("Harbour Post", f"<ul>{heading}{LINKS}</ul>")), TryAgain
+    )
+    assert isinstance(desk.try_link(link(0), page(headline(0), body, DATE)), Deliver)
+
+
 def test_the_name_of_the_site_is_not_the_heading_that_a_link_said():
     wanted = link(0, title="한빛감독원, 자금세탁방지 의무를 어긴 은행 세 곳에 과태료 부과")
     error = notice("한빛감독원", "이용에 불편을 드려 죄송합니다.")

@@ -120,10 +120,16 @@ def _shows(page: Page, headline: str | None) -> bool:
     return any(tree.link_share[block] < 0.5 for block in blocks)
 
 
+def _has_heading(page: Page, found: Article, said: str | None) -> bool:
+    if found.page_kind is PageKind.INDEX and is_same_headline(said, page.metadata.document_title):
+        return True  # a list that merely opens with the story has a title of its own
+    # A wall or a shell may carry the story's title in its head, but does not show it.
+    return is_same_headline(said, found.title) and (found.is_article or _shows(page, found.title))
+
+
 def _facts(page: Page, found: Article, entry: Entry) -> PageFacts:
     text, title = found.text, found.title or ""
-    # A wall or a shell may carry the story's title in its head, but does not show it.
-    if is_same_headline(entry.title, title) and (found.is_article or _shows(page, title)):
+    if _has_heading(page, found, entry.title):
         promise = Promise.HEADING
     else:
         least = 1 if entry.from_feed else _LEAST_LINK_WORDS
