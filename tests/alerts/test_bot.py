@@ -207,3 +207,21 @@ def test_a_wrong_token_ends_the_bot_without_being_shown(room):
     assert room.start(token=TOKEN + "x", chats=[1]).wait(60) == 1
     assert "check `telegram.token`" in room.log
     assert room.start(token=TOKEN + "/ x", chats=[1]).wait(60) == 2
+
+
+def test_a_chat_follows_queries(room, telegram):
+    room.start(chats=[1])
+    room.wait_until_stored("Old news")
+    queries = "@watchlist AND launder* NOT golf\nTesla, Inc. AND recall\ngas, (oil OR"
+    replies = room.ask(1, f"/add {queries}").splitlines()
+    assert replies[:3] == [
+        "Following @watchlist AND launder* NOT golf",
+        "Following Tesla, Inc. AND recall",
+        "Following gas",
+    ]
+    assert replies[3].startswith("Not added: the query is malformed at character 8")
+    assert room.ask(1, "/remove Tesla, Inc. AND recall") == "Removed Tesla, Inc. AND recall"
+    for title in "Tesla recall", "Laundering", "Tesla laundering golf", "TSLA laundering":
+        room.publish(title)
+    assert room.alerts(1, "TSLA laundering") == ["TSLA laundering"]
+    assert "Matched: Tesla, Inc., launder*" in telegram.texts[1][-1]

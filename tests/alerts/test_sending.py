@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from harvester.alerts import Watchlist
 from harvester.alerts.tables import open_tables
 from harvester.alerts.telegram import messages, outbox
-from harvester.alerts.telegram.chats import Chats
+from harvester.alerts.telegram.chats import Chats, Followed
 from harvester.alerts.telegram.client import Client, TelegramError
 from harvester.alerts.telegram.sender import Sender
 from harvester.crawler import Config, Record
@@ -97,7 +97,7 @@ def test_an_article_is_announced_once_and_not_to_later_subscribers(telegram, sto
     engine = open_tables(Config.from_dict({"store": store_url, "sites": ["http://a/"]}).store)
     chats = Chats(settings(telegram), Watchlist([]))
     with engine.begin() as connection:
-        chats.add(connection, -1002003004005, "oil", False)
+        chats.add(connection, -1002003004005, Followed("oil"))
         before = datetime.now(UTC) - timedelta(minutes=1)
         assert not chats.announce(connection, [record(before, title="Oil")])
         chats.move(connection, -1002003004005, -1002003004006)

@@ -100,6 +100,17 @@ class Keyword(Phrase):
         )
 
 
+class Prefix(Keyword):
+    """A keyword whose last word may go on in any way."""
+
+    def __init__(self, spelling: str) -> None:
+        super().__init__(spelling)
+        self.stem, self.declines = self.folded, False
+
+    def _takes(self, ending: str, text: Text, end: int) -> bool:
+        return True
+
+
 class Hit(NamedTuple, Generic[T]):
     """Where something was found, and whose it is."""
 

@@ -2,49 +2,68 @@
 
 from __future__ import annotations
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 
-from harvester.alerts.phrases import Finder, Keyword
-from harvester.alerts.text import Text
+from harvester.alerts.query import Matcher
+from harvester.alerts.syntax import Listed, LookUp, Node, QueryError, Term, parse
 from harvester.crawler.records import Record
 
-# One change of subscriptions need not prepare all the other keywords again.
-_keyword = lru_cache(maxsize=65536)(Keyword)
+log = logging.getLogger(__name__)
+
+# One change of subscriptions need not prepare all the other keywords and queries again.
+_term = lru_cache(maxsize=65536)(Term)
+_parse = lru_cache(maxsize=65536)(parse)
 
 
 class Subscription(NamedTuple):
-    """A chat follows a keyword, or a company by its listed name, from a moment on."""
+    """A chat follows a keyword, a company by its listed name, or a query, from a moment on.
+
+    Nothing in a keyword is an operator.
+    """
 
     chat: int
     term: str
     is_company: bool
     since: datetime
+    is_query: bool = False
 
 
 class Subscribers:
     """All subscriptions, searched for in one pass over an article."""
 
-    def __init__(self, subscriptions: Iterable[Subscription]) -> None:
-        self._companies: dict[str, list[Subscription]] = defaultdict(list)
-        self._keywords: dict[str, list[Subscription]] = defaultdict(list)
+    def __init__(
+        self, subscriptions: Iterable[Subscription], look_up: LookUp | None = None
+    ) -> None:
+        followers: dict[Node, list[Subscription]] = defaultdict(list)
         for each in subscriptions:
-            (self._companies if each.is_company else self._keywords)[each.term].append(each)
-        self._finder = Finder((_keyword(term), term) for term in self._keywords)
+            try:
+                followers[_tree(each, look_up)].append(each)
+            except QueryError as error:  # it leant on a name that the watchlist has dropped
+                log.warning("chat %s gets no alerts for %r: %s", each.chat, each.term, error)
+        self._matcher = Matcher(followers)
+        self._followers = list(followers.values())
 
     def match(self, record: Record) -> dict[int, list[str]]:
-        """Return the chats that should hear of an article, each with its terms that matched."""
+        """Return the chats that should hear of an article, with the companies and terms why."""
         if record.first_round:
             return {}
-        text = Text(*map(record.fields.get, ("title", "summary", "text")))
-        terms = dict.fromkeys(hit.owner for hit in self._finder.find(text))
-        groups = [self._companies.get(name, []) for name in record.companies]
-        matched = defaultdict(list)
-        for group in groups + [self._keywords[term] for term in terms]:
-            for chat, term, _, since in group:
-                if since <= record.fetched_at:
-                    matched[chat].append(term)
+        matched: dict[int, list[str]] = defaultdict(list)
+        for number, (companies, terms) in self._matcher.match(record).items():
+            for each in self._followers[number]:
+                if each.since <= record.fetched_at:
+                    known = matched[each.chat]
+                    for reason in companies + terms or (each.term,):
+                        if reason not in known:
+                            known.append(reason)
         return matched
+
+
+def _tree(subscription: Subscription, look_up: LookUp | None) -> Node:
+    if subscription.is_query:
+        return _parse(subscription.term, look_up)
+    return Listed(subscription.term) if subscription.is_company else _term(subscription.term)

@@ -18,6 +18,7 @@ mentions = sa.Table(
     sa.Column("article", Serial, primary_key=True, autoincrement=False),
     sa.Column("watchlist", Hash, nullable=False),
     sa.Column("companies", LongText, nullable=False),
+    sa.Column("moment", sa.BigInteger),  # when it was published, or else stored, in Unix seconds
     **TABLE_OPTIONS,
 )
 
@@ -33,6 +34,8 @@ subscriptions = sa.Table(
     sa.Column("is_company", sa.Boolean, nullable=False),
     # Only what is fetched after this counts. NULL while the chat cannot be reached.
     sa.Column("since", Instant),
+    # Otherwise the term is taken as it stands, whatever operators it seems to hold.
+    sa.Column("is_query", sa.Boolean, nullable=False, server_default=sa.false()),
     **TABLE_OPTIONS,
 )
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -18,6 +19,21 @@ from harvester.crawler.records import Record
 from harvester.crawler.store.keys import digest
 
 log = logging.getLogger(__name__)
+
+
+class Followed(NamedTuple):
+    """A keyword, a company's listed name or a query."""
+
+    term: str
+    is_company: bool = False
+    is_query: bool = False
+
+    @property
+    def id(self) -> str:
+        """The same for all spellings of a keyword."""
+        if self.is_company or self.is_query:
+            return digest("company" if self.is_company else "query", self.term)
+        return digest(Keyword(self.term).spelling.casefold())
 
 
 class Chats:
@@ -36,14 +52,14 @@ class Chats:
         moved = connection.scalars(sa.select(moves.c.new_chat).where(moves.c.old_chat.in_(listed)))
         return {*listed, *moved}.intersection(chats)
 
-    def terms(self, connection: sa.Connection, chat: int) -> dict[str, tuple[str, bool]]:
-        """Return a chat's subscriptions by id: each one's term, and whether it is a company."""
-        query = sa.select(subscriptions).where(subscriptions.c.chat == chat)
-        return {row.id: (row.term, row.is_company) for row in connection.execute(query)}
+    def terms(self, connection: sa.Connection, chat: int) -> dict[str, Followed]:
+        """Return a chat's subscriptions by id."""
+        rows = connection.execute(sa.select(subscriptions).where(subscriptions.c.chat == chat))
+        return {row.id: Followed(row.term, row.is_company, row.is_query) for row in rows}
 
-    def add(self, connection: sa.Connection, chat: int, term: str, is_company: bool) -> None:
-        row = {"chat": chat, "id": term_id(term, is_company), "term": term, "since": _now()}
-        self._change(connection, subscriptions.insert().values(**row, is_company=is_company))
+    def add(self, connection: sa.Connection, chat: int, followed: Followed) -> None:
+        row = {"chat": chat, "id": followed.id, "since": _now(), **followed._asdict()}
+        self._change(connection, subscriptions.insert().values(row))
 
     def remove(self, connection: sa.Connection, chat: int, ids: Sequence[str]) -> None:
         mine = (subscriptions.c.chat == chat) & subscriptions.c.id.in_(ids)
@@ -71,7 +87,8 @@ class Chats:
 
     def announce(self, connection: sa.Connection, records: Sequence[Record]) -> set[int]:
         """Queue the alerts about new articles, each once, and return the chats that got any."""
-        self._subscribers = self._subscribers or Subscribers(self._active(connection))
+        if not self._subscribers:
+            self._subscribers = Subscribers(self._active(connection), self._watchlist.look_up)
         known = sa.select(announced).where(announced.c.article.in_([each.id for each in records]))
         done = set(connection.scalars(known))
         chats: set[int] = set()
@@ -88,11 +105,11 @@ class Chats:
         rows = connection.execute(query).all()
         served = self.served(connection, [row.chat for row in rows])
         listed = {company.name for company in self._watchlist.companies}
-        for chat, _, term, is_company, since in rows:
+        for chat, _, term, is_company, since, is_query in rows:
             if chat not in served:
                 continue
             if not is_company or term in listed:
-                yield Subscription(chat, term, is_company, since)
+                yield Subscription(chat, term, is_company, since, is_query)
             elif renamed := self._watchlist.look_up(term):
                 yield from (Subscription(chat, name, True, since) for name in renamed)
             elif Keyword(term):  # the watchlist has dropped it, but the subscriber has not
@@ -101,11 +118,6 @@ class Chats:
     def _change(self, connection: sa.Connection, statement: sa.Executable) -> None:
         if connection.execute(statement).rowcount:
             self._subscribers = None
-
-
-def term_id(term: str, is_company: bool) -> str:
-    """Return an id that the spellings of a keyword share."""
-    return digest("company", term) if is_company else digest(Keyword(term).spelling.casefold())
 
 
 def _now() -> datetime:

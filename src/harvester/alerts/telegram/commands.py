@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 
 import sqlalchemy as sa
 
 from harvester.alerts.phrases import Keyword
+from harvester.alerts.syntax import Listed, Node, QueryError, Term, parse
 from harvester.alerts.telegram import outbox
-from harvester.alerts.telegram.chats import Chats, term_id
+from harvester.alerts.telegram.chats import Chats, Followed
 from harvester.alerts.watchlist import Watchlist
 
 MOST_TERMS = 200
 LONGEST_TERM = 100
+LONGEST_QUERY = 1000
 HELP = """\
 I send you each new article that mentions something you follow.
 
-/add TERM, TERM - follow keywords or companies
+/add TERM, TERM - follow keywords, companies or queries
 /remove TERM, TERM - stop following them
 /list - what you follow
 /s KEYWORD - the companies that go with a keyword
@@ -24,9 +27,12 @@ I send you each new article that mentions something you follow.
 /help - this message
 
 A listed company's name, alias or ticker follows that company. Put a term in "quotes" to \
-follow the word itself."""
+follow the word itself. A query combines them:
 
-_TERM = re.compile(r' *["“„][^"“”\n]+["“”]|[^,，、\n]+')
+/add @watchlist AND (fraud OR launder* OR "insider trading") NOT football"""
+
+_TERM = re.compile(r'(?:["“„][^"“”\n]+["“”]|\([^()]*\)|[^,，、\n])+')
+_SYNTAX = re.compile(r"\b(?:AND|OR|NOT)\b|[*()]|(?<!\S)@")
 
 
 class Commands:
@@ -47,7 +53,7 @@ class Commands:
                 return self._remove(connection, chat, argument)
             case "list":
                 terms = sorted(self._chats.terms(connection, chat).values())
-                return "\n".join(_label(*term) for term in terms) or "You follow nothing. Try /add."
+                return "\n".join(map(_label, terms)) or "You follow nothing. Try /add."
             case "stop":
                 self._chats.remove(connection, chat, list(self._chats.terms(connection, chat)))
                 outbox.clear(connection, chat)
@@ -59,49 +65,78 @@ class Commands:
     def _add(self, connection: sa.Connection, chat: int, argument: str) -> str:
         followed = set(self._chats.terms(connection, chat))
         lines = []
-        for term in (term for typed in self._split(argument) for term in self._meanings(typed)):
-            if term_id(*term) in followed:
-                lines.append(f"Already following {_label(*term)}")
-            elif len(term[0]) > LONGEST_TERM and not term[1]:
-                lines.append(f"Not added: a keyword has at most {LONGEST_TERM} characters.")
-            elif len(followed) >= MOST_TERMS:
-                lines.append(f"Not added, from {term[0]} on: the limit is {MOST_TERMS} terms.")
-                break
-            else:
-                self._chats.add(connection, chat, *term)
-                followed.add(term_id(*term))
-                lines.append(f"Following {_label(*term)}")
+        for typed in self._split(argument):
+            try:
+                meanings = self._meanings(typed)
+            except QueryError as error:
+                lines.append(f"Not added: {error}.")
+                continue
+            for each in meanings:
+                kind, most = (
+                    ("query", LONGEST_QUERY) if each.is_query else ("keyword", LONGEST_TERM)
+                )
+                if each.id in followed:
+                    lines.append(f"Already following {_label(each)}")
+                elif len(each.term) > most and not each.is_company:
+                    lines.append(f"Not added: a {kind} has at most {most} characters.")
+                elif len(followed) >= MOST_TERMS:
+                    last = f"Not added, from {each.term} on: the limit is {MOST_TERMS} terms."
+                    return "\n".join([*lines, last])
+                else:
+                    self._chats.add(connection, chat, each)
+                    followed.add(each.id)
+                    lines.append(f"Following {_label(each)}")
         return "\n".join(lines)
 
     def _remove(self, connection: sa.Connection, chat: int, argument: str) -> str:
         followed = self._chats.terms(connection, chat)
         # Also as /list shows them, whatever the watchlist has come to say since.
-        shown = {key: term_id(term, False) for key, (term, _) in followed.items()}
-        whole = term_id(argument, False) in shown.values()
+        shown = {key: Followed(each.term).id for key, each in followed.items()}
+        whole = Followed(argument).id in shown.values()
         lines = []
         for typed in [argument] if whole else self._split(argument):
-            meant = [term_id(*term) for term in self._meanings(typed)]
-            ids = [key for key in meant if key in followed] or [
-                key for key in followed if shown[key] == term_id(typed, False)
-            ]
+            ids = []
+            with suppress(QueryError):
+                ids = [each.id for each in self._meanings(typed) if each.id in followed]
+            ids = ids or [key for key in followed if shown[key] == Followed(typed).id]
             self._chats.remove(connection, chat, ids)
-            lines += [f"Removed {_label(*followed.pop(key))}" for key in ids]
+            lines += [f"Removed {_label(followed.pop(key))}" for key in ids]
             if not ids:
                 lines.append(f"You do not follow {typed}. See /list.")
         return "\n".join(lines)
 
     def _split(self, argument: str) -> list[str]:
-        """Split at commas and line ends, but not in "Tesla, Inc."."""
+        """Split at commas and line ends, but not in "Tesla, Inc.", quotes or brackets."""
         terms: list[str] = []
         for line in argument.splitlines():
             line = " ".join(line.split())
-            terms += [line] if self._watchlist.look_up(line) else _TERM.findall(line)
+            terms += [line] if self._is_one(line) else _TERM.findall(line)
         return list(dict.fromkeys(term.strip() for term in terms if Keyword(term)))
 
-    def _meanings(self, typed: str) -> list[tuple[str, bool]]:
-        companies = [(name, True) for name in self._watchlist.look_up(typed)]
-        return companies or [(typed.strip('"“”„'), False)]
+    def _is_one(self, line: str) -> bool:
+        with suppress(QueryError):
+            return bool(self._companies(line) or (_SYNTAX.search(line) and self._parse(line)))
+        return False
+
+    def _meanings(self, typed: str) -> list[Followed]:
+        if companies := self._companies(typed):
+            return [Followed(name, is_company=True) for name in companies]
+        match self._parse(typed):
+            case Term(words, is_prefix=False):
+                return [Followed(words)]
+            case Listed(str(name)):
+                return [Followed(name, is_company=True)]
+        return [Followed(typed, is_query=True)]
+
+    def _companies(self, typed: str) -> list[str]:
+        return [] if _SYNTAX.search(typed) else self._watchlist.look_up(typed)
+
+    def _parse(self, typed: str) -> Node:
+        return parse(typed, self._watchlist.look_up if self._watchlist.companies else None)
 
 
-def _label(term: str, is_company: bool) -> str:
-    return f"{term} (company)" if is_company else term
+def _label(followed: Followed) -> str:
+    if followed.is_company:
+        return f"{followed.term} (company)"
+    looks_like_query = not followed.is_query and _SYNTAX.search(followed.term)
+    return f'"{followed.term}"' if looks_like_query else followed.term
