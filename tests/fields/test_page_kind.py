@@ -168,3 +168,63 @@ def test_a_blogs_front_page_is_an_index_even_without_its_address():
         for n in range(10)
     )
     assert harvester.extract(f"<title>News</title>{posts}").page_kind is PageKind.INDEX
+
+
+def cards(count, link="/news/{}"):
+    return "".join(
+        f'<div><h3><a href="{link.format(n)}">Ferry operator {n} warns of a hard winter</a></h3>'
+        "<p>The firm said on Tuesday that it expected a hard season and would cut two routes.</p>"
+        "</div>"
+        for n in range(count)
+    )
+
+
+HEADLINE = "Harbour office closes the north quay for repairs"
+OPENING = (
+    f"<h1>{HEADLINE}</h1><p>4 June 2024</p><p>The north quay is closed from Monday until the end "
+    "of August, the harbour office said, and ships will berth at the old mole.</p>"
+)
+SIDE_LINKS = "".join(f'<div><a href="/{n}">Pilots accept offer {n}</a></div>' for n in range(40))
+
+
+@pytest.mark.parametrize("url", [None, "https://example.org/view.php?id=31"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"<table><tr><td>{SIDE_LINKS}<td>{OPENING}<td>{SIDE_LINKS}</table>",
+        OPENING + cards(12, "#entry-{}"),
+        OPENING + cards(12, "https://paper{}.example/story"),
+    ],
+    ids=["old layout", "live blog", "round-up"],
+)
+def test_a_story_full_of_links_is_an_article(content, url):
+    assert harvester.extract(f"<title>{HEADLINE}</title>{content}", url=url).is_article
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"selectors": {"body": "main"}},
+        {"extractors": harvester.Extractors(body=lambda page, title: "\n\n".join(page.tree.texts))},
+        {"extractors": harvester.Extractors(body=lambda page, title: "Words from elsewhere.")},
+    ],
+    ids=["scored", "selector", "plain text", "text not on the page"],
+)
+def test_the_kind_does_not_hang_on_where_the_body_came_from(options):
+    listing = harvester.extract(f"<title>News</title><main><h1>News</h1>{cards(15)}", **options)
+    assert listing.page_kind is PageKind.INDEX
+    assert "15 links" in listing.evidence["is_article"]
+    story = f"<title>{HEADLINE}</title><main>{OPENING}{STORY}</main>{SIDE_LINKS}"
+    assert harvester.extract(story, **options).is_article
+
+
+def test_a_story_at_the_root_of_a_site_is_an_article():
+    page = f"<title>{HEADLINE}</title>{SIDE_LINKS}<main>{OPENING}{STORY}</main>"
+    assert harvester.extract(page, url="https://example.org/").is_article
+
+
+def test_a_dated_notice_about_cookies_under_a_short_headline_is_an_article():
+    text = "<p>The court found that the shop's website uses tracking cookies without asking.</p>"
+    head = f"<title>Shop loses appeal</title>{linked(datePublished='2024-06-04')}"
+    assert harvester.extract(f"{head}<h1>Shop loses appeal</h1>{text}").is_article

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from itertools import islice
 
 from harvester.extractors.kinds import PageKind
-from harvester.extractors.page_kind.index import is_index
+from harvester.extractors.page_kind.features import opening
+from harvester.extractors.page_kind.index import why_an_index
 from harvester.extractors.page_kind.obstacles import REASONS, kind_saying, kind_titled
 from harvester.extractors.protocols import Found
 from harvester.formats.blocks import Body
@@ -25,13 +25,13 @@ _CHALLENGE_SCRIPT = re.compile(
 
 
 def extract_page_kind(page: Page, title: str | None, body: Body) -> Found[PageKind]:
-    texts = [one.text[:_NOTICE] for one in islice(body.paragraphs(), 60) if one.text != title]
+    texts = opening(body, title)
     size = sum(len(text.encode()) for text in texts)
     is_suspect = size < 2 * _NOTICE or _NOT_FOUND.search(page.metadata.document_title, 0, 200)
     if is_suspect and (kind := _obstacle(page, title, texts, size)):
         return Found(kind, REASONS[kind])
-    if len(page.tree) and is_index(page, title, body):
-        return Found(PageKind.INDEX, "lists other pages more than it tells a story")
+    if len(page.tree) and (reason := why_an_index(page, title, texts, body.span)):
+        return Found(PageKind.INDEX, reason)
     if texts:
         return Found(PageKind.ARTICLE, "has a text of its own")
     if kind := _without_text(page):
@@ -55,7 +55,7 @@ def _obstacle(page: Page, title: str | None, texts: list[str], size: int) -> Pag
         return titled
     if not kinds:
         return None
-    has_headline = _has_headline(page, title or "")
+    has_headline = _has_headline(page, title or "", shortest=12 if is_dated else 25)
     said = sum(length for kind, length in verdicts if kind)
     if other > (0 if is_dated else said if has_headline else said + 150):
         return None
@@ -63,8 +63,8 @@ def _obstacle(page: Page, title: str | None, texts: list[str], size: int) -> Pag
     return None if is_quoted else kinds[0]
 
 
-def _has_headline(page: Page, title: str) -> bool:
-    is_a_phrase = len(title.encode()) > 25 and (" " in title or not title.isascii())
+def _has_headline(page: Page, title: str, shortest: int) -> bool:
+    is_a_phrase = len(title.encode()) > shortest and (" " in title or not title.isascii())
     is_stated = title[:15] in page.metadata.document_title
     return is_a_phrase and is_stated and page.headline(title) is not None
 
