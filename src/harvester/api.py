@@ -34,7 +34,7 @@ def extract(
     fetcher: Fetcher | None = None,
     render: bool = False,
 ) -> Article:
-    """Extract the article from a URL, markup (`str` or `bytes`), a `Path` or an lxml tree.
+    """Extract the article from a URL, markup, a PDF's `bytes`, a `Path` or an lxml tree.
 
     A `str` is downloaded only if the whole of it is one http(s) URL and `url` is not given.
     It is never opened as a file.
@@ -114,10 +114,10 @@ def _download(address: str, fetcher: Fetcher | None, render: bool) -> Response:
     fetcher = fetcher or (_rendering_fetcher() if render else None)
     if fetcher is None:
         with Fetcher() as own:
-            return own.get(address, html_only=True)
+            return own.get(address, html_only=True, or_pdf=True)
     if not isinstance(fetcher, Fetcher):
         raise InputError("extract takes a Fetcher; an AsyncFetcher goes with aextract")
-    return fetcher.get(address, html_only=True, render=render)
+    return fetcher.get(address, html_only=True, or_pdf=True, render=render)
 
 
 async def _adownload(address: str, fetcher: AsyncFetcher | None, render: bool) -> Response:
@@ -125,12 +125,12 @@ async def _adownload(address: str, fetcher: AsyncFetcher | None, render: bool) -
 
     if fetcher is None:
         async with await to_thread(_new_async_fetcher) as own:
-            return await own.get(address, html_only=True)
+            return await own.get(address, html_only=True, or_pdf=True)
     from harvester.fetch import Fetcher
 
     if isinstance(fetcher, Fetcher):
         raise InputError("aextract takes an AsyncFetcher; a Fetcher goes with extract")
-    return await fetcher.get(address, html_only=True, render=render)
+    return await fetcher.get(address, html_only=True, or_pdf=True, render=render)
 
 
 @cache

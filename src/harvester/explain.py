@@ -15,6 +15,11 @@ from harvester.page.parsing import Element
 _RENDERINGS = ("url", "markdown", "html", "evidence", "page_kind")
 _STEPS_SHOWN = 3
 _FOLD_FROM = 6
+_LEGEND = (
+    "Each is shaded by its score from 0 to 1. A rule that overruled the score is named. "
+    "Under each block is a CSS selector for it. Menus are left out."
+)
+_PDF_LEGEND = "In reading order. The running heads and feet of later pages are left out."
 _HEAD = """<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
@@ -43,8 +48,7 @@ def explain(page: Page, article: Article) -> str:
         f'<h1 dir="auto">{title}</h1><p><code>{escape(article.url or "")}</code></p>',
         "<h2>Fields</h2><table><tr><th>Field<th>Value<th>Evidence</tr>",
         *_fields(article),
-        "</table><h2>Blocks</h2><p>Each is shaded by its score from 0 to 1. A rule that overruled "
-        "the score is named. Under each block is a CSS selector for it. Menus are left out.</p>",
+        f"</table><h2>Blocks</h2><p>{_PDF_LEGEND if page.pdf else _LEGEND}</p>",
         *_blocks(page, article),
         "</body></html>\n",
     ]
@@ -66,6 +70,11 @@ def _blocks(page: Page, article: Article) -> Iterator[str]:
     if not len(tree):
         yield "<p>The page shows no text.</p>"
         return
+    in_body = {paragraph.text for paragraph in article.body.paragraphs()}
+    if page.pdf:  # nothing was scored
+        for block, text in enumerate(tree.texts):
+            yield _row(page, block, "kept" if text in in_body else "dropped")
+        return
     selection = DensityBody().select(page, article.title)
     scores = selection.scores.tolist()
     reasons = {
@@ -74,20 +83,12 @@ def _blocks(page: Page, article: Article) -> Iterator[str]:
         for block in changed.nonzero()[0].tolist()
     }
     # A selector or the page's data may have supplied the body in place of the scores.
-    in_body = {paragraph.text for paragraph in article.body.paragraphs()}
     is_scored = article.origins["text"] is not Origin.SELECTOR and bool(article.body.span)
     kept = selection.kept.tolist() if is_scored else [text in in_body for text in tree.texts]
 
     def row(block: int) -> str:
         fate = "kept" if kept[block] else "dropped"
-        shade = f"background: rgb(34 197 94 / {0.4 * scores[block]:.2f})"
-        reason = reasons.get(block, "") if is_scored else ""
-        return (
-            f'<div class="block {fate}" style="{shade}">'
-            f"<div><b>{scores[block]:.2f}</b> {fate}<br><small>{reason}</small></div>"
-            f'<div><p dir="auto">{escape(tree.texts[block])}</p>'
-            f"<code>{escape(_css_path(tree.element(block)))}</code></div></div>"
-        )
+        return _row(page, block, fate, scores[block], reasons.get(block, "") if is_scored else "")
 
     for is_dull, run in groupby(
         range(len(tree)), lambda block: scores[block] < 0.03 and not kept[block]
@@ -100,6 +101,17 @@ def _blocks(page: Page, article: Article) -> Iterator[str]:
                 "</details>",
             ]
         yield from rows
+
+
+def _row(page: Page, block: int, fate: str, score: float | None = None, reason: str = "") -> str:
+    shade = f"background: rgb(34 197 94 / {0.4 * (score or 0):.2f})"
+    figure = "" if score is None else f"<b>{score:.2f}</b> "
+    return (
+        f'<div class="block {fate}" style="{shade}">'
+        f"<div>{figure}{fate}<br><small>{reason}</small></div>"
+        f'<div><p dir="auto">{escape(page.tree.texts[block])}</p>'
+        f"<code>{escape(_css_path(page.tree.element(block)))}</code></div></div>"
+    )
 
 
 def _css_path(element: Element | None) -> str:

@@ -12,13 +12,13 @@ from harvester.article import Article, Options
 from harvester.errors import InputError, needs_extra
 from harvester.fetch.headers import USER_AGENT
 from harvester.page.document import Reply
-from harvester.page.parsing import MAX_BYTES
+from harvester.page.parsing import MAX_BYTES, is_pdf
 from harvester.plumbing.urls import Url, redact
 
 with needs_extra("scrapy"):
     from scrapy import Request, Spider
     from scrapy.http import Response, TextResponse
-    from scrapy.linkextractors import LinkExtractor
+    from scrapy.linkextractors import IGNORED_EXTENSIONS, LinkExtractor
 
 if TYPE_CHECKING:
     from twisted.python.failure import Failure
@@ -28,9 +28,10 @@ if TYPE_CHECKING:
 
 def extract_response(response: Response, **options: Any) -> Article:
     """The article in a Scrapy response. `options` are those of `Article.from_html`."""
+    is_text = isinstance(response, TextResponse) and not is_pdf(response.body)
     reply = Reply(
         # A middleware may have re-encoded the body, and then only Scrapy knows how to read it.
-        response.text if isinstance(response, TextResponse) else response.body,
+        response.text if is_text else response.body,
         url=redact(response.url),
         content_type=(response.headers.get("Content-Type") or b"").decode("latin-1") or None,
         fetched_at=_fetched_at(response),
@@ -82,7 +83,7 @@ class ArticleSpider(Spider):
         Options(timezone=self.timezone, selectors=self.selectors, extractors=self.extractors)
         if not getattr(self, "allowed_domains", None):
             self.allowed_domains = [home.hostname.removeprefix("www.") for home in self._homes]
-        self._links = LinkExtractor()
+        self._links = LinkExtractor(deny_extensions=set(IGNORED_EXTENSIONS) - {"pdf"})
         self._seen: set[bytes] = set()
 
     @classmethod

@@ -30,7 +30,7 @@ SURVIVED = {
 REFUSED = {
     "empty": lambda: b"",
     "is empty": lambda: " \n",
-    "a PDF": lambda: b"%PDF-1.7\n1 0 obj",
+    "PDF is damaged": lambda: b"%PDF-1.7\n1 0 obj",
     "PNG image": lambda: b"\x89PNG\r\n\x1a\n\0\0",
     "JPEG image": lambda: b"\xff\xd8\xff\xe0\0\x10JFIF",
     "gzip": lambda: gzip.compress(b"<p>x"),

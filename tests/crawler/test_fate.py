@@ -273,7 +273,7 @@ def test_a_link_to_a_file_is_delivered_with_its_row(path, answer):
 
 
 def test_a_file_that_nothing_names_is_given_up():
-    assert "pdf" in Desk().try_link(link(0, "sitemap"), PDF).because
+    assert "PDF" in Desk().try_link(link(0, "sitemap"), PDF).because
 
 
 def test_age_counts_from_the_time_given():

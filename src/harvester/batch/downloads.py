@@ -60,6 +60,8 @@ class Downloads:
         # Both are kept until the page is extracted, which bounds the pages in memory.
         host = self._hosts.setdefault(Url.parse(address.url).host, asyncio.Semaphore(_PER_HOST))
         async with host, self._pages:
-            response = await self._polite.get(address.url, html_only=True, render=self._render)
+            response = await self._polite.get(
+                address.url, html_only=True, or_pdf=True, render=self._render
+            )
             document = response.to_document().updated(source=address.source)
             return await asyncio.wrap_future(self._extract(document))

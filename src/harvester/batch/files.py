@@ -1,4 +1,4 @@
-"""Which files are pages, which are archives, and which of them a folder holds."""
+"""Which files are pages or PDFs, which are archives, and which of them a folder holds."""
 
 from __future__ import annotations
 
@@ -9,9 +9,10 @@ from pathlib import Path
 
 from harvester.batch.failure import Failure
 from harvester.errors import InputError
+from harvester.page.parsing import is_pdf
 from harvester.plumbing.compression import READ_ERRORS, unpacked
 
-_PAGE_NAME = re.compile(r"\.[sx]?html?(\.gz)?$", re.IGNORECASE)
+_PAGE_NAME = re.compile(r"\.([sx]?html?|pdf)(\.gz)?$", re.IGNORECASE)
 _ARCHIVE_NAME = re.compile(r"\.warc(\.gz)?$", re.IGNORECASE)
 _PAGE_START = re.compile(rb"[^\w<]*(?=<).*?<(!doctype\s+html|html|head|body)[\s>]", re.I | re.S)
 WARC_MAGIC = b"WARC/"
@@ -19,7 +20,7 @@ PEEK_BYTES = 2048
 
 
 def looks_like_page(start: bytes) -> bool:
-    return _PAGE_START.match(start[:PEEK_BYTES]) is not None
+    return is_pdf(start) or _PAGE_START.match(start[:PEEK_BYTES]) is not None
 
 
 def is_archive(path: Path) -> bool:
@@ -51,7 +52,7 @@ def files_in(folder: Path) -> Iterator[Path | Failure]:
         empty = False
         yield found
     if empty:
-        yield Failure(str(folder), InputError("the folder holds no HTML page or WARC archive"))
+        yield Failure(str(folder), InputError("the folder holds no HTML page, PDF or WARC archive"))
 
 
 def _walk(folder: Path, ancestors: tuple[Path, ...]) -> Iterator[Path | Failure]:

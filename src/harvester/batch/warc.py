@@ -1,4 +1,4 @@
-"""The web pages in a WARC archive.
+"""The web pages and PDFs in a WARC archive.
 
 warcio parses the records. Its own iterator and decoders pass over damage in silence, so the
 unpacking and the checks for completeness are done here.
@@ -22,7 +22,7 @@ from harvester.batch.files import PEEK_BYTES, WARC_MAGIC, looks_like_page
 from harvester.errors import HarvesterError, InputError, LimitError, needs_extra
 from harvester.fetch import HTTPStatusError
 from harvester.page.document import Document
-from harvester.page.parsing import MAX_BYTES
+from harvester.page.parsing import MAX_BYTES, is_pdf
 from harvester.plumbing.compression import CODINGS, decompress, unpacked
 from harvester.plumbing.urls import redact
 
@@ -32,6 +32,8 @@ with needs_extra("warc"):
     from warcio.recordloader import ArcWarcRecordLoader
 
 _CHUNK_HEADER = re.compile(rb"[0-9a-fA-F]+ *(;[^\r\n]*)?\r\n")
+_READABLE = re.compile("html|pdf", re.IGNORECASE)
+_ANY_FILE = re.compile("octet-stream|download|unknown", re.IGNORECASE)
 
 
 class ArchiveError(InputError):
@@ -61,7 +63,7 @@ class ArchivedPage(Document):
 
 
 def read_pages(path: Path) -> Iterator[Document | Failure]:
-    """Yield each HTML reply, then raise ArchiveError if the archive did not end as it should."""
+    """Yield each page or PDF, then raise ArchiveError if the archive did not end as it should."""
     loader = ArcWarcRecordLoader(verify_http=False)
     whole = 0
     try:
@@ -123,7 +125,7 @@ def _look_ahead(stream: io.BufferedIOBase) -> tuple[bytes, Exception | None]:
 
 
 def _page(loader: Any, record: Any, path: Path) -> Document | Failure | None:
-    """Return None for requests, redirects, pictures and all else that is not a web page."""
+    """Return None for requests, redirects, pictures and all else that is no web page or PDF."""
     warc_header = record.rec_headers.get_header
     url = warc_header("WARC-Target-URI", "")
     is_web = url.startswith(("http://", "https://")) and not url.endswith("/robots.txt")
@@ -134,18 +136,19 @@ def _page(loader: Any, record: Any, path: Path) -> Document | Failure | None:
     code = reply.get_statuscode() if reply else "200"
     status = int(code) if code.isdecimal() else 200
     content_type = header("content-type")
-    declared_html = (
-        "html" in f"{content_type} {warc_header('WARC-Identified-Payload-Type')}".lower()
-    )
-    if (status != 200 and status < 400) or (content_type and not declared_html):
+    is_declared = _READABLE.search(f"{content_type} {warc_header('WARC-Identified-Payload-Type')}")
+    is_vague = not content_type or _ANY_FILE.search(content_type)
+    if (status != 200 and status < 400) or not (is_declared or is_vague):
         return None
     content = record.raw_stream.read(min(record.raw_stream.limit, MAX_BYTES + 1))
-    if not declared_html and not looks_like_page(content):
-        return None
     url = redact(url)
     source = f"{path}#{url}"
     chunked = "chunked" in (header("transfer-encoding") or "").lower()
     encoding = (header("content-encoding") or "").strip().lower()
+    if not is_declared and not (
+        (is_pdf if content_type else looks_like_page)(_opening(content, chunked, encoding))
+    ):
+        return None
     length = "" if chunked or encoding else header("content-length") or ""
     error: HarvesterError | None = None
     if status != 200:
@@ -165,6 +168,16 @@ def _page(loader: Any, record: Any, path: Path) -> Document | Failure | None:
         chunked=chunked,
         encoding=encoding,
     )
+
+
+def _opening(content: bytes, chunked: bool, encoding: str) -> bytes:
+    """Return enough of a reply to tell what it is."""
+    if chunked and (header := _CHUNK_HEADER.match(content)):
+        content = content[header.end() : header.end() + PEEK_BYTES]
+    if "gzip" in encoding:
+        with suppress(zlib.error):
+            return zlib.decompressobj(wbits=31).decompress(content, PEEK_BYTES)
+    return content
 
 
 def _instant(text: str) -> datetime | None:

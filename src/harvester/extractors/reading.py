@@ -46,6 +46,10 @@ KIND = Shape(str, lambda page, kind: PageKind(kind or PageKind.ARTICLE))
 
 def read_fields(page: Page, extractors: Extractors, shapes: Mapping[str, Shape]) -> dict[str, Any]:
     """Return an article's values by name: title, body, dates, language and those of `shapes`."""
+    if page.pdf:
+        from harvester.extractors.pdf import for_pdf
+
+        extractors = for_pdf(extractors)
     reading = _Reading(page)
     title = reading.title = _text(page, reading.field("title", lambda: extractors.title(page), str))
     found = reading.field("body", lambda: extractors.body(page, title), (Body, str))

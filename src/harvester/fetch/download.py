@@ -72,6 +72,7 @@ class Request:
     max_bytes: int
     headers: Mapping[str, str] = field(default_factory=dict)
     html_only: bool = False
+    or_pdf: bool = False
     gate: Gate | None = None
     # The rest is for what a rendered page asks for.
     method: str = "GET"
@@ -223,7 +224,8 @@ def _check(reply: httpx.Response, request: Request, outgoing: httpx.Request) -> 
     if not reply.is_success:
         raise HTTPStatusError(str(request.url), reply.status_code, _retry_after(reply.headers))
     content_type = reply.headers.get("content-type", "")
-    if request.html_only and _NEVER_A_PAGE.match(content_type):
+    is_wanted = request.or_pdf and "pdf" in content_type.lower()
+    if request.html_only and not is_wanted and _NEVER_A_PAGE.match(content_type):
         raise NotHTMLResponseError(str(request.url), f"not a web page but {content_type}")
 
 

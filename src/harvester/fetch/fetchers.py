@@ -126,6 +126,7 @@ class AsyncFetcher(_Configured):
         origin: str | Url | None = None,
         headers: Mapping[str, str] | None = None,
         html_only: bool = False,
+        or_pdf: bool = False,
         render: bool = False,
         max_bytes: int | None = None,
         gate: Gate | None = None,
@@ -137,6 +138,7 @@ class AsyncFetcher(_Configured):
                 It decides which private addresses are open and which host gets credentials.
             headers: For this download alone. A 304 to a conditional request is a result.
             html_only: Refuse a PDF, an image or the like without downloading it.
+            or_pdf: With `html_only`, download a PDF all the same.
             render: Give a web page as Chromium shows it once its scripts have run.
             max_bytes: Another size cap for this download.
             gate: Paces and vets each request; `PoliteFetcher` supplies it.
@@ -149,6 +151,7 @@ class AsyncFetcher(_Configured):
             origin=origin,
             headers=headers,
             html_only=html_only,
+            or_pdf=or_pdf,
             render=render,
             max_bytes=max_bytes,
             gate=gate,
@@ -180,6 +183,7 @@ class Fetcher(_Configured):
         origin: str | None = None,
         headers: Mapping[str, str] | None = None,
         html_only: bool = False,
+        or_pdf: bool = False,
         render: bool = False,
         max_bytes: int | None = None,
     ) -> Response:
@@ -190,6 +194,7 @@ class Fetcher(_Configured):
             origin=origin,
             headers=headers,
             html_only=html_only,
+            or_pdf=or_pdf,
             render=render,
             max_bytes=max_bytes,
         )

@@ -76,6 +76,7 @@ class PoliteFetcher:
         origin: str | None = None,
         headers: Mapping[str, str] | None = None,
         html_only: bool = False,
+        or_pdf: bool = False,
         render: bool = False,
         max_bytes: int | None = None,
     ) -> Response:
@@ -85,6 +86,7 @@ class PoliteFetcher:
             origin=origin,
             headers=headers,
             html_only=html_only,
+            or_pdf=or_pdf,
             render=render,
             max_bytes=max_bytes,
             gate=self._gate,

@@ -15,6 +15,7 @@ from harvester.fetch.download import Download, Gate, Request, Sender
 from harvester.fetch.headers import checked_headers
 from harvester.fetch.response import Response
 from harvester.fetch.settings import Settings
+from harvester.page.parsing import is_pdf
 from harvester.plumbing.urls import Url
 
 if TYPE_CHECKING:
@@ -41,6 +42,7 @@ class Session:
         origin: str | Url | None,
         headers: Mapping[str, str] | None,
         html_only: bool,
+        or_pdf: bool,
         render: bool,
         max_bytes: int | None,
         gate: Gate | None = None,
@@ -57,6 +59,7 @@ class Session:
             max_bytes=max_bytes or settings.max_bytes,
             headers=checked_headers(headers),
             html_only=html_only,
+            or_pdf=or_pdf,
             gate=gate,
         )
         download = Download(settings, self._sender, self._sockets)
@@ -73,7 +76,8 @@ class Session:
             from harvester.fetch.rendering import render
 
         response = await download.run(request)
-        if response.not_modified or not response.content or not response.is_html:
+        is_page = response.content and response.is_html and not is_pdf(response.content)
+        if response.not_modified or not is_page:
             return response
         self._browser = self._browser or Browser(self._settings.browser)
         return await render(self._browser, download, request, response)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Protocol, Self, TypeAlias
 
 from harvester.errors import InputError, LimitError, NotHTMLError, NotHTMLResponseError
-from harvester.page.parsing import MAX_BYTES, Markup
+from harvester.page.parsing import MAX_BYTES, Markup, is_pdf
 from harvester.plumbing.compression import READ_ERRORS, unpacked
 
 _OPENS_AS_HTML = re.compile(
@@ -69,8 +69,8 @@ class Reply(Document):
     implied_type = "text/html"
 
     def markup(self) -> Markup:
-        """Refuse plain text, a style sheet or the like, unless it is a mislabelled web page."""
-        if not is_html_type(self.content_type):
+        """Refuse plain text, a style sheet or the like, unless it is in fact a page or a PDF."""
+        if not is_html_type(self.content_type) and not is_pdf(self.content):
             content = self.content
             data = content.encode("utf-8", "replace") if isinstance(content, str) else content
             if not (isinstance(data, bytes) and _OPENS_AS_HTML.match(data)):

@@ -10,7 +10,7 @@ from itertools import chain
 from harvester.errors import InputError
 from harvester.page.document import UrlLike, url_text
 from harvester.page.metadata import Metadata
-from harvester.page.parsing import Element, Markup, parse
+from harvester.page.parsing import Element, Markup, is_pdf, parse, parse_pdf
 from harvester.page.selectors import compile_selectors
 from harvester.page.tree import DensityTree
 from harvester.page.tree.headline import find_headline
@@ -19,7 +19,7 @@ from harvester.plumbing.zones import resolve_timezone
 
 
 class Page:
-    """One page, parsed once, with what the caller knows about it."""
+    """One page or PDF, parsed once, with what the caller knows about it."""
 
     def __init__(
         self,
@@ -38,7 +38,9 @@ class Page:
         self.url = url and redact(url)
         self.fetched_at = fetched_at
         self.timezone = resolve_timezone(timezone)
-        self._roots = parse(html, content_type, absolute(self.url, None))
+        self.pdf = parse_pdf(html) if is_pdf(html) else None
+        markup = self.pdf.root if self.pdf else html
+        self._roots = parse(markup, content_type, absolute(self.url, None))
         self.root = self._roots[0]
         self.removed = self._selected("remove")
         self._headlines: dict[str | None, int | None] = {}

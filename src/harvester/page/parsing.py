@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import re
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, TypeGuard
 
 from lxml import etree
 from w3lib.encoding import html_to_unicode
 
-from harvester.errors import InputError, LimitError, NotHTMLError
+from harvester.errors import InputError, LimitError, MissingExtraError, NotHTMLError, needs_extra
 from harvester.plumbing.textfiles import encoding_of
+
+if TYPE_CHECKING:
+    from harvester.page.pdf import Pdf
 
 Element: TypeAlias = etree._Element
 Markup: TypeAlias = "str | bytes | Element | etree._ElementTree"
@@ -30,6 +33,8 @@ _OTHER_FORMATS = re.compile(
     rb"(?P<a_feed>rss|feed|rdf:RDF)\s|(?P<a_sitemap>urlset|sitemapindex)[\s>])",
     re.DOTALL,
 )
+# A script on the server may have printed something first.
+_PDF = re.compile(rb"[^<{\0-\x08]{0,1000}?%PDF-\d")
 _CONTROL = re.compile("[\0-\x08\x0e-\x1a]")
 _PAGE_TAG = re.compile(r"<(?:!doctype|html|head|meta|title|body|div)[\s>]", re.IGNORECASE)
 _START_TAG = re.compile(rb"<[a-zA-Z][^<>]*")
@@ -50,6 +55,20 @@ def parse(markup: Markup, content_type: str | None = None, url: str | None = Non
     else:
         root = markup
     return [root, *root.itersiblings("*")] if root.getparent() is None else [root]
+
+
+def is_pdf(content: object) -> TypeGuard[bytes]:
+    return isinstance(content, bytes) and _PDF.match(content) is not None
+
+
+def parse_pdf(data: bytes) -> Pdf:
+    _check_size(len(data))
+    try:
+        with needs_extra("pdf"):
+            from harvester.page.pdf import read_pdf
+    except MissingExtraError as error:
+        raise NotHTMLError(f"this is a PDF, not an HTML page; {error}") from None
+    return read_pdf(data)
 
 
 def _as_utf8(markup: str | bytes, content_type: str | None, url: str | None) -> bytes:

@@ -1,0 +1,101 @@
+"""Reading order. Most files draw their text in it, so that stands unless the page denies it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from heapq import heappop, heappush
+from itertools import pairwise
+from operator import attrgetter
+
+from harvester.page.pdf.lines import Line
+
+_MOST_BLOCKS = 150  # more make a chart or a table, and comparing them all would be slow
+_COLUMN_LINES = 5
+
+
+@dataclass(slots=True)
+class _Block:
+    """Lines that were drawn one below another."""
+
+    lines: list[Line]
+    left: float
+    right: float
+    top: float
+    bottom: float
+
+    def precedes(self, other: _Block, is_right_to_left: bool) -> bool:
+        if self.left < other.right and other.left < self.right:
+            return self.bottom < other.top
+        are_columns = min(len(self.lines), len(other.lines)) >= _COLUMN_LINES
+        is_beside = self.top < other.bottom and other.top < self.bottom
+        return are_columns and is_beside and (self.left < other.left) != is_right_to_left
+
+
+def in_reading_order(lines: list[Line], is_right_to_left: bool) -> list[Line]:
+    blocks = _blocks(lines)
+    if len(blocks) > 2 * _COLUMN_LINES:
+        blocks = _blocks(lines := _column_by_column(lines, is_right_to_left))
+    if not 1 < len(blocks) <= _MOST_BLOCKS:
+        return lines
+    followers = [
+        [n for n, other in enumerate(blocks) if block.precedes(other, is_right_to_left)]
+        for block in blocks
+    ]
+    waits = [0] * len(blocks)
+    for later in followers:
+        for n in later:
+            waits[n] += 1
+    ready = [n for n, count in enumerate(waits) if not count]
+    left, ordered = set(range(len(blocks))), []
+    while left:
+        if (next_up := heappop(ready) if ready else min(left)) in left:
+            left.remove(next_up)
+            ordered += blocks[next_up].lines
+            for n in followers[next_up]:
+                waits[n] -= 1
+                if not waits[n]:
+                    heappush(ready, n)
+    return ordered
+
+
+def _blocks(lines: list[Line]) -> list[_Block]:
+    blocks: list[_Block] = []
+    block = None
+    for line in lines:
+        if (
+            block
+            and -0.5 * line.size < line.y - block.bottom < 3.5 * line.size
+            and line.left < block.right
+            and block.left < line.right
+        ):
+            block.lines.append(line)
+            block.bottom = max(line.y, block.bottom)
+            if line.left < block.left:
+                block.left = line.left
+            if line.right > block.right:
+                block.right = line.right
+        else:
+            blocks.append(block := _Block([line], line.left, line.right, line.y, line.y))
+    return blocks
+
+
+def _column_by_column(lines: list[Line], is_right_to_left: bool) -> list[Line]:
+    """Sort out two columns of prose that were drawn row by row."""
+    middle = (min(line.left for line in lines) + max(line.right for line in lines)) / 2
+    half = middle - min(line.left for line in lines)
+
+    def side(line: Line) -> int:
+        return (line.left > middle - line.size) - (line.right < middle + line.size)
+
+    sides = [side(line) for line in lines if side(line) and line.right - line.left > 0.65 * half]
+    changes = sum(one != other for one, other in pairwise(sides))
+    if changes < max(_COLUMN_LINES, len(sides) / 3):
+        return lines
+    ordered: list[Line] = []
+    second: list[Line] = []
+    for line in sorted(lines, key=attrgetter("y")):
+        if not side(line):
+            ordered += second
+            second = []
+        (second if side(line) == (-1 if is_right_to_left else 1) else ordered).append(line)
+    return ordered + second

@@ -1,0 +1,67 @@
+"""The title as the first page shows it."""
+
+from __future__ import annotations
+
+import re
+
+from harvester import lexicon
+from harvester.dates import DateReader
+from harvester.page.pdf.paragraphs import Paragraph, Typography
+from harvester.page.tree.text import letters
+
+_FILE_NAME = re.compile(r"(?i)^microsoft \w+ - |\.[a-z]{3,4}$|^untitled|^\S*$")
+_LONGEST, _PROSE, _NAME = 400, 200, 60
+_MOST_CANDIDATES = 40
+
+
+def usable_title(file_title: str) -> str:
+    """Return the title in the file's properties, unless it is only the name of a file."""
+    return "" if _FILE_NAME.search(file_title.strip()) else file_title.strip()
+
+
+def find_title(
+    head: list[Paragraph], paragraphs: list[Paragraph], style: Typography, file_title: str
+) -> Paragraph | None:
+    """`head` is what stands in the first page's top margin."""
+    opening = [one for one in paragraphs[:_MOST_CANDIDATES] if one.page == paragraphs[0].page]
+    stated = letters(usable_title(file_title))
+    best, best_score, prose = None, 0.0, 0
+    for rank, one in enumerate(head + opening):
+        text = one.text
+        is_stated = bool(stated) and len(text) < _LONGEST and letters(text) == stated
+        if len(text) < _LONGEST and (one.stands_out(style) or is_stated):
+            score = min(one.lines[0].size / style.size, 3) + 0.1 * one.look[1] - 0.005 * rank
+            score += 0.5 * is_stated - 0.3 * min(prose, 3) - 0.3 * one.is_sentence
+            if score > best_score and (score := _less_for_labels(score, text)) > best_score:
+                best, best_score = one, score
+        else:
+            prose += len(text) > _PROSE
+    if best_score > 0.5:
+        return best
+    # All in one type, as from a typewriter.
+    for one in opening[:3]:
+        if len(one.text) > _PROSE or one.is_sentence or one.text.endswith((".", "。", ",", "，")):
+            break
+        if len(opening) > 1 and _less_for_labels(1, one.text) == 1:
+            return one
+    return best
+
+
+def _less_for_labels(score: float, text: str) -> float:
+    """A letterhead, "Press release" or a date may be larger than the title."""
+    if sum(map(str.isalpha, text)) < 2 or is_date(text):
+        return 0
+    if len(text) < _NAME and (
+        text.lower() in lexicon.words("sections")
+        or lexicon.pattern("{letterheads}").fullmatch(text.lower())
+    ):
+        return 0.6 + score / 10
+    return score
+
+
+def is_date(text: str) -> bool:
+    """Whether a line holds a date and hardly anything else."""
+    if len(text) > _NAME or not any(map(str.isdecimal, text)):
+        return False
+    mentions = DateReader().mentions(text)
+    return len(mentions) == 1 and len(f"{mentions[0].before} {mentions[0].after}".split()) < 3
