@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -65,3 +67,44 @@ def test_an_unusable_list_says_why(text, cause):
 @given(st.lists(st.from_regex(r"https://example\.com/[a-z0-9,;|=?&#()'-]*[a-z/)]", fullmatch=True)))
 def test_a_plain_list_is_never_altered(urls):
     assert parse_url_list("\n".join(urls), "list") == urls
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "htps://ann:s3cret@example.com/a",
+        "ftp://ann:s3cret@example.com/a",
+        "ann:s3cret@example.com/a",
+        "https//ann:s3/c@ret@example.com/a",
+        "https://ann:s3 cret@example.com/a",
+        "see ann:s3cret" + "s3" * 200 + "@example.com/a",
+    ],
+)
+def test_a_refused_entry_is_shown_without_its_password(entry):
+    _, failure = parse_url_list(f"{A}\n{entry}\n", "list")
+    assert "example.com/a" in str(failure)
+    assert "s3" not in str(failure)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "pages/0.html\npages/a, b.html\n",
+        'Saved in March\r\n\r\n"pages\\0.html"\r\n"pages\\a, b.html"\r\n',
+        "pages\npages/0.html\n./pages/a, b.html\n",
+        'Report;\nid;file\n1;pages/0.html\n;\n2;"pages/a, b.html"\n',
+    ],
+)
+@pytest.mark.parametrize("is_elsewhere", [False, True])
+def test_lists_of_files(folder, monkeypatch, text, is_elsewhere):
+    (folder / "a, b.html").touch()
+    monkeypatch.chdir(folder if is_elsewhere else folder.parent)
+    found = parse_url_list(text, str(folder.parent / "list"))
+    assert [path.resolve() for path in found] == [folder / "0.html", folder / "a, b.html"]
+
+
+def test_files_among_urls_and_one_that_is_missing(folder):
+    text = f"my story.html\n{A}\n{(folder / '0.html').as_uri()}\n{folder}/1.html\n/\n"
+    missing, *found, mark = parse_url_list(text, "list")
+    assert (missing.source, mark.source) == ("list, line 1", "list, line 5")
+    assert found == [A, folder / "0.html", Path(folder, "1.html")]

@@ -1,9 +1,13 @@
-"""Lists of URLs as people save them: plain lines, notes, or a spreadsheet's column."""
+"""Lists of URLs or files as people save them: plain lines, notes, or a spreadsheet's column."""
 
 from __future__ import annotations
 
+import os
 import re
+from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import urlsplit
 
 from harvester.batch.failure import Failure
 from harvester.errors import InputError
@@ -12,36 +16,98 @@ from harvester.plumbing.delimited import Rows, guess_table
 _URL = re.compile(r'https?://[^\s<>"]+', re.IGNORECASE)
 _URL_HEADING = re.compile(r"((article|page|story)[ _-]?)?(url|link|href|address)s?", re.IGNORECASE)
 _MISTYPED_URL = re.compile(r"\S*(\w\.[a-z]|:/)\S*", re.IGNORECASE)
+_FILE_NAME = re.compile(r"\S\.([sx]?html?|warc|pdf)(\.gz|\.zst)?[\"']?$", re.IGNORECASE)
+_FILE_HEADING = re.compile(r"(file|path|page|folder)[ _-]?(name|path)?s?", re.IGNORECASE)
+# A space or quote in a password ends what we take for the URL, and would leave half in view.
+_BROKEN_PASSWORD = re.compile(
+    r'https?://[^/@:\[\s]*:(?!\d*[/?#]|\d+(?:\s|$))[^@\s<>"]*[\s<>"][^@]*@', re.I
+)
 _MARKUP = re.compile(r"\s*<(\?xml|!doctype|html)", re.IGNORECASE)
+_SAMPLE = 100  # rows, by which a table of files is told
 _CLOSING = {"(": ")", "[": "]", "'": "'", "“": "”"}
 
 
-def parse_url_list(text: str, name: str) -> list[str | Failure]:
-    """Return the URLs in a list, and a Failure in place of each entry that is not one.
+def parse_url_list(text: str, name: str) -> list[str | Path | Failure]:
+    """Return the URLs and files in a list, and a Failure in place of each entry that is neither.
 
-    Blank lines, `#` comments, and a title or header above the first URL are passed over.
+    Blank lines, `#` comments, and a title or header above the first entry are passed over.
     """
     if _MARKUP.match(text):
         raise InputError(f"{name} is HTML or XML, not a list of URLs")
-    entries: list[str | Failure] = []
+    entries: list[str | Path | Failure] = []
     started = False
     lines = text.splitlines()
-    for number, entry in _table_entries(lines, name) or enumerate(map(str.strip, lines), 1):
-        if not entry or entry.startswith("#"):
+    home = Path(name).parent
+    cells = _table_entries(lines, name) or _file_column(lines, home)
+    for number, entry in cells or enumerate(map(str.strip, lines), 1):
+        if not entry or entry.startswith("#") or (not started and _FILE_HEADING.fullmatch(entry)):
             continue
-        if urls := list(_urls_in(entry)):
-            entries += urls
+        if found := [file] if (file := _file(entry, home)) else list(_urls_in(entry)):
+            entries += found
             started = True
-        elif started or _MISTYPED_URL.fullmatch(entry):
-            error = InputError(f"{entry[:200]!r} is not a URL that starts with http:// or https://")
+        elif (
+            started or _MISTYPED_URL.fullmatch(entry) or _FILE_NAME.search(entry) or "://" in entry
+        ):
+            problem = "is neither a file nor a URL that starts with http:// or https://"
+            error = InputError(f"{_without_password(entry)[:200]!r} {problem}")
             entries.append(Failure(f"{name}, line {number}", error))
     if not entries and text.strip() and not all(line[:1] in "#" for line in lines):
-        raise InputError(f"{name} has no URL that starts with http:// or https://")
-    return entries
+        raise InputError(f"{name} has no URL that starts with http:// or https://, and no file")
+    # `find` lists a folder and then its files, which are not to be read twice.
+    parents = {os.path.dirname(each) or "." for each in entries if isinstance(each, Path)}  # noqa: PTH120
+    return [each for each in entries if not (isinstance(each, Path) and os.fspath(each) in parents)]
+
+
+def _without_password(entry: str) -> str:
+    """The entry is malformed, so all that may be a password goes: up to the last "@"."""
+    before, at, after = entry.rpartition("@")
+    if not at or ":" not in before:
+        return entry
+    scheme = re.match(r"\w+:?//", before)
+    return f"{scheme[0] if scheme else ''}…@{after}"
+
+
+def _file(entry: str, home: Path) -> Path | None:
+    """Find what an entry names: from here, as `find` prints it, or else from the list's folder."""
+    if _URL.match(entry):
+        return None
+    if entry.lower().startswith("file:///"):
+        from urllib.request import url2pathname
+
+        entry = url2pathname(urlsplit(entry).path)
+    bare = os.path.expanduser(entry.strip("\"'"))  # noqa: PTH111
+    spellings = filter(None, dict.fromkeys((entry, bare, bare.replace("\\", "/"))))
+    paths = (folder / spelling for spelling in spellings for folder in (Path(), home))
+    # A lone "/" or "~" is a stray mark, and no call to read the whole disk.
+    is_mark = not entry.strip("\"'/\\~.")
+    return None if is_mark else next(filter(os.path.lexists, paths), None)
+
+
+def _file_column(lines: list[str], home: Path) -> list[tuple[int, str]] | None:
+    """Return the numbered cells of the column that names files, or None if there is none."""
+
+    def columns(rows: Rows) -> Counter[int]:
+        return Counter(
+            column
+            for _, cells in rows
+            for column, cell in enumerate(cells)
+            if len(cells) > 1 and _FILE_NAME.search(cell) and _file(cell, home)
+        )
+
+    sample = [line.strip() for line in lines if line.strip() and line[0] != "#"][:_SAMPLE]
+    if any(_URL.match(line) or _file(line, home) for line in sample):
+        return None
+    table = guess_table(lines, lambda rows: columns(rows[:_SAMPLE]).total(), strict=True)
+    if table is None:
+        return None
+    ((column, _),) = columns(table.rows[:_SAMPLE]).most_common(1)
+    return [(number, cells[column]) for number, cells in table.rows if column < len(cells)]
 
 
 def _urls_in(entry: str) -> Iterator[str]:
     entry = re.split(r"\s#\s", entry, maxsplit=1)[0]
+    if _BROKEN_PASSWORD.search(entry):
+        return
     for match in _URL.finditer(entry):
         closing = _CLOSING.get(entry[match.start() - 1]) if match.start() else None
         url = match[0].rstrip(",;")
