@@ -19,6 +19,7 @@ from benchmarks.adapters import ADAPTERS
 from benchmarks.report import print_table
 from benchmarks.rivals import ROOT, python_of, run_side_by_side
 from harvester.article import FIELDS
+from harvester.batch.job import Recorder
 from harvester.formats.records import FORMATS, Layout
 
 _TOOLS = [
@@ -100,7 +101,7 @@ def _formats(pages: Sequence[corpus.LabelledPage]) -> None:
         for page in pages:
             article = harvester.extract(page.html, url=page.url, content_type=page.content_type)
             start = time.process_time()
-            layout.render_article(article)
+            Recorder(layout)(article)
             spent += time.process_time() - start
         rows.append([name, f"{1000 * spent / len(pages):.2f}"])
     print_table(["Output format", "CPU ms an article, after extraction"], rows)

@@ -21,7 +21,7 @@ def test_one_page_is_one_json_object(harvester, folder):
     status, out, err = harvester(folder / "0.html")
     assert (status, err) == (0, "")
     expected = extract(folder / "0.html").to_dict()
-    assert json.loads(out) == {"source": str(folder / "0.html"), **expected}
+    assert json.loads(out) == {"source": str(folder / "0.html"), "fetched_at": None, **expected}
 
 
 def test_all_kinds_of_source_and_a_failure(harvester, folder, site, tmp_path):
@@ -40,7 +40,7 @@ def test_all_kinds_of_source_and_a_failure(harvester, folder, site, tmp_path):
     assert count == "harvester: 6 extracted, 2 failed"
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", [name for name in FORMATS if name != "parquet"])
 def test_every_format_holds_titles_and_bodies(harvester, folder, format):
     status, out, _ = harvester(folder, "--format", format, "-j0")
     assert status == 0

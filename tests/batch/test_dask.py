@@ -62,7 +62,7 @@ def test_a_malformed_address_is_one_line(harvester, tmp_path):
 def test_an_archive_that_only_crashed_is_not_taken_for_done(cluster, tmp_path):
     archive = tmp_path / "a.warc"
     archive.write_bytes(packed(story_records("a")))
-    layout, broken = JsonLines(("title",)), Job(finish=lambda article: 1 / 0)
+    layout, broken = JsonLines(("title",)), Job(finish=lambda *result: 1 / 0)
     outputs = plan_outputs([archive], tmp_path, layout)
     (outcome,) = extract_archives(cluster.scheduler_address, outputs, broken, layout)
     assert "ZeroDivisionError" in str(outcome.failures[0])

@@ -33,6 +33,19 @@ def test_no_csv_cell_is_a_formula(text):
     assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in row)
 
 
+@given(st.text(st.sampled_from('=+-@;\t\r\n ",a')), st.sampled_from(";\t"))
+def test_no_cell_is_a_formula_where_another_sign_splits_the_row(text, delimiter):
+    content = written("csv", {"title": "a" + text, "tags": ["b", text], "text": text})
+    rows = csv.reader(io.StringIO(content, newline=""), delimiter=delimiter)
+    assert not any(cell.lstrip(' "').startswith(tuple("=+-@")) for row in rows for cell in row)
+
+
+def test_csv_keeps_the_parts_of_an_attachment():
+    files = [{"url": "https://example.com/a;b.pdf", "name": "A; B"}]
+    _, (cell,) = csv.reader(io.StringIO(written("csv", {"attachments": files})))
+    assert json.loads(cell) == files
+
+
 def test_csv_cells():
     record = {"title": 'Say "hi"', "authors": ["A", "B"], "published": None, "is_article": True}
     assert written("csv", record) == (

@@ -7,15 +7,17 @@ import hashlib
 import os
 import re
 import uuid
+from collections import Counter
 from collections.abc import Generator, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from harvester.batch.failure import ExtractionError, Failure
 from harvester.batch.files import peek
-from harvester.batch.job import Job
+from harvester.batch.job import Dropped, Job
+from harvester.batch.writers import writer_for
 from harvester.errors import HarvesterError, InputError, needs_extra
-from harvester.formats.records import Layout, Writer
+from harvester.formats.records import Layout
 
 with needs_extra("dask"):
     import warcio  # noqa: F401 - so that the hint names this extra
@@ -35,6 +37,7 @@ class Outcome:
 
     articles: int
     failures: list[Failure]
+    dropped: Counter[str] = field(default_factory=Counter)
 
 
 def plan_outputs(archives: Iterable[Path], folder: Path, layout: Layout) -> dict[Path, Path]:
@@ -45,7 +48,7 @@ def plan_outputs(archives: Iterable[Path], folder: Path, layout: Layout) -> dict
     """
     outputs: dict[Path, Path] = {}
     for archive in archives:
-        stem = re.sub(r"(?i)(\.warc)?(\.gz)?$", "", archive.name)
+        stem = re.sub(r"(?i)(\.warc)?(\.gz|\.zst)?$", "", archive.name)
         digest = hashlib.sha256(peek(archive)).hexdigest()[:8]
         output = folder.absolute() / f"{stem}-{digest}{layout.suffix}"
         other = outputs.setdefault(output, archive.absolute())
@@ -55,7 +58,7 @@ def plan_outputs(archives: Iterable[Path], folder: Path, layout: Layout) -> dict
 
 
 def extract_archives(
-    address: str, outputs: dict[Path, Path], job: Job[bytes], layout: Layout
+    address: str, outputs: dict[Path, Path], job: Job[bytes | Dropped], layout: Layout
 ) -> Generator[Outcome, None, None]:
     """Run a task for each output, and yield the outcomes as they come."""
     try:
@@ -84,29 +87,35 @@ def extract_archives(
             yield outcome
 
 
-def _extract_archive(archive: Path, output: Path, job: Job[bytes], layout: Layout) -> Outcome:
+def _extract_archive(
+    archive: Path, output: Path, job: Job[bytes | Dropped], layout: Layout
+) -> Outcome:
     from harvester.batch.warc import ArchiveError, read_pages
 
     # Each attempt has a file of its own: a worker that was given up for dead may still write.
     partial = output.with_name(f".{output.name}.{uuid.uuid4().hex}.part")
     failures = []
+    dropped: Counter[str] = Counter()
     try:
-        with Writer(layout, partial) as writer:
+        with writer_for(layout, partial) as writer:
             for page in read_pages(archive):
                 result = page if isinstance(page, Failure) else job(page)
                 if isinstance(result, Failure):
                     failures.append(result)
+                elif isinstance(result, Dropped):
+                    dropped[result.option] += 1
                 else:
                     writer.write(result)
         # Nothing but crashes points at the worker's installation, so a rerun should try again.
-        if writer.count or not any(isinstance(each.error, ExtractionError) for each in failures):
+        crashed = any(isinstance(each.error, ExtractionError) for each in failures)
+        if writer.count or dropped or not crashed:
             _publish(partial, output)
     except ArchiveError as error:
         # With an output file, a rerun would take the archive for done.
         raise ArchiveError(f"{error}; no output was written for it") from None
     finally:
         partial.unlink(missing_ok=True)
-    return Outcome(writer.count, failures)
+    return Outcome(writer.count, failures, dropped)
 
 
 def _publish(partial: Path, output: Path) -> None:

@@ -4,28 +4,67 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
-from harvester.article import Article, Options, read
+from harvester.article import FIELDS, Article, Options, read
 from harvester.batch.failure import Failure, ObstacleError
 from harvester.batch.files import PEEK_BYTES
 from harvester.batch.inputs import name_of
 from harvester.errors import NotHTMLError
+from harvester.formats.records import Layout
 from harvester.page.document import Document, Reply, read_file
 
 T = TypeVar("T")
 
+RECORD_FIELDS = ("source", "fetched_at", *FIELDS)
+_MARKED_UP = ("markdown", "html")
 _URL_AS_LINE_OR_CELL = re.compile(rb'(^|[,;\t])(\xef\xbb\xbf)?"?https?://', re.MULTILINE)
+
+
+class Dropped(NamedTuple):
+    """The result for a page that a filter left out."""
+
+    option: str
+
+
+class Recorder(NamedTuple):
+    """A job's `finish` for the command: filters an article, and renders its record."""
+
+    layout: Layout
+    languages: frozenset[str] = frozenset()
+    articles_only: bool = False
+    links: bool = True
+    images: bool = True
+
+    def __call__(self, article: Article, fetched_at: datetime | None = None) -> bytes | Dropped:
+        if self.articles_only and not article.is_article:
+            return Dropped("--articles-only")
+        if self.languages and article.language not in self.languages:
+            return Dropped("--language")
+        record = {"source": article.source, "fetched_at": fetched_at and fetched_at.isoformat()}
+        if not (self.links and self.images):
+            from harvester.formats.markdown import without
+
+            bare = replace(
+                article, body=without(article.body, links=self.links, images=self.images)
+            )
+            record |= bare.to_dict(name for name in self.layout.fields if name in _MARKED_UP)
+        # Only the fields that are written are computed.
+        record |= article.to_dict(name for name in self.layout.fields if name not in record)
+        return self.layout.render(record)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Job(Generic[T]):
-    """Extracts a page and hands the article to `finish`. A page's own facts win over these."""
+    """Extracts a page, and hands the article and the time of its download to `finish`.
 
-    finish: Callable[[Article], T]
+    A page's own facts win over these.
+    """
+
+    finish: Callable[[Article, datetime | None], T]
     options: Options = field(default_factory=Options)
     url: str | None = None
     content_type: str | None = None
@@ -35,7 +74,9 @@ class Job(Generic[T]):
         source = name_of(page)
         try:
             document = read_file(page) if isinstance(page, Path) else page
-            return self.finish(self._extract(document, source))
+            return self.finish(
+                self._extract(document, source), document.fetched_at or self.fetched_at
+            )
         except Exception as error:
             return Failure.of(source, error)
 

@@ -73,5 +73,5 @@ def extract_many(
     return Progress(inputs).track(results) if progress else results
 
 
-def _unchanged(article: Article) -> Article:
+def _unchanged(article: Article, fetched_at: datetime | None) -> Article:
     return article

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import sys
+from collections import Counter
 from collections.abc import Generator, Iterable, Sized
 from contextlib import closing
 from pathlib import Path
@@ -43,6 +44,12 @@ class Progress:
         if self._bar is not None:
             self._bar.clear()
         print("harvester:", _CONTROLS.sub(" ", str(message)), file=sys.stderr)
+
+
+def closing_count(extracted: int, failed: int, dropped: Counter[str]) -> str:
+    """Say what became of the pages; `dropped` is by the filter's option."""
+    drops = (f", {count:,} dropped by {option}" for option, count in sorted(dropped.items()))
+    return f"{extracted:,} extracted, {failed:,} failed{''.join(drops)}"
 
 
 def _count_pages(inputs: Iterable[object]) -> int | None:

@@ -6,32 +6,29 @@ import argparse
 import glob
 import os
 import sys
-from collections.abc import Generator, Iterable
-from contextlib import closing
+from collections import Counter
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing
 from importlib import import_module
 from pathlib import Path
+from typing import cast
 
-from harvester.article import FIELDS
 from harvester.batch import Document, Failure
-from harvester.batch.files import (
-    WARC_MAGIC,
-    is_archive,
-    is_page_or_archive,
-    looks_like_page,
-    peek,
-)
-from harvester.batch.inputs import expand
-from harvester.batch.job import Job
-from harvester.batch.progress import Progress
+from harvester.batch.files import is_archive
+from harvester.batch.inputs import Item, expand
+from harvester.batch.job import Dropped, Job, Recorder
+from harvester.batch.progress import Progress, closing_count
 from harvester.cli import FAILED, UsageError, wrong_call
 from harvester.cli.extract_options import add_arguments, fetcher_from, options_from, standard_input
+from harvester.cli.extract_output import check_output, layout_from, sink_for
 from harvester.errors import InputError
-from harvester.formats.records import Html, Layout, Writer
+from harvester.formats.output import WriteError
 from harvester.plumbing.urls import is_url, redact
 
 __all__ = ["add_arguments", "run"]
 
 Input = str | Path | Document | Failure
+Results = Generator[bytes | Dropped | Failure, None, None]
 
 
 def run(args: argparse.Namespace) -> int:
@@ -40,15 +37,15 @@ def run(args: argparse.Namespace) -> int:
         single = not args.input and len(inputs) == 1 and _is_one_page(inputs[0])
         if args.url and not (single and is_url(args.url) and not isinstance(inputs[0], str)):
             raise UsageError("--url takes the http(s) address of one saved page, or of -")
-        layout = Layout.choose(
-            args.format,
-            args.fields,
-            available=("source", *FIELDS),
-            output=None if args.dask else args.output,
-            single=single,
-        )
+        layout = layout_from(args, single)
         job = Job(
-            finish=layout.render_article,
+            finish=Recorder(
+                layout,
+                languages=frozenset(args.language),
+                articles_only=args.articles_only,
+                links=not args.no_links,
+                images=not args.no_images,
+            ),
             url=args.url,
             fetched_at=args.fetched_at,
             options=options_from(args),
@@ -58,25 +55,35 @@ def run(args: argparse.Namespace) -> int:
 
         return run_on_cluster(args, inputs, job, layout)
     with wrong_call():
-        _check_output(args.output, [*inputs, *(Path(name) for name in args.input)])
-        writer = Writer(layout, args.output)
-        results = _results(args, inputs, job, single)
-    progress = Progress(inputs)
+        check_output(args.output, [*inputs, *(Path(name) for name in args.input)])
+        sink = sink_for(args, layout, single)
+        results = _results(args, inputs, sink.to_do(expand(inputs)), job, single)
+    progress = Progress(() if args.resume else inputs)
     # Articles that scroll past on a terminal show the progress themselves.
     if not (single or args.quiet or (args.output is None and sys.stdout.isatty())):
         results = progress.track(results)
-    failures = 0
-    with writer, closing(results):
-        for result in results:
-            if isinstance(result, Failure):
-                failures += 1
-                writer.abandon()
-                progress.say(result)
-            else:
-                writer.write(result)
-    if (failures or not writer.count) and not (single or args.quiet):
-        progress.say(f"{writer.count:,} extracted, {failures:,} failed")
-    return FAILED if failures else 0
+    extracted = failed = 0
+    dropped: Counter[str] = Counter()
+    try:
+        with ExitStack() as running:
+            with wrong_call():
+                running.enter_context(sink)
+            for result in running.enter_context(closing(results)):
+                sink.take(result)
+                if isinstance(result, Failure):
+                    failed += 1
+                    progress.say(result)
+                elif isinstance(result, Dropped):
+                    dropped[result.option] += 1
+                else:
+                    extracted += 1
+    except WriteError as error:
+        if sink.can_resume:
+            raise WriteError(f"{error}; once that is put right, --resume goes on") from None
+        raise
+    if not args.quiet and (dropped or args.resume or (not single and (failed or not extracted))):
+        progress.say(closing_count(extracted, failed, dropped) + sink.remark())
+    return FAILED if failed else 0
 
 
 def _inputs(args: argparse.Namespace) -> list[Input]:
@@ -122,27 +129,15 @@ def _is_one_page(given: Input) -> bool:
     return not isinstance(given, Path) or not (given.is_dir() or is_archive(given))
 
 
-def _check_output(output: Path | None, inputs: Iterable[Input]) -> None:
-    if output is None:
-        return
-    for path in (given for given in inputs if isinstance(given, Path) and given.exists()):
-        if output.is_file() and output.samefile(path):
-            raise UsageError(f"-o {output} is also an input: choose another name")
-        if output.resolve().is_relative_to(path.resolve()) and is_page_or_archive(output):
-            raise UsageError(f"-o {output} would be read as an input: put it outside {path}")
-    # `-o *.html`, with the output's name forgotten, makes the first page the output.
-    start = peek(output)
-    if start.startswith(WARC_MAGIC) or (
-        looks_like_page(start) and not start.startswith(Html.HEADER)
-    ):
-        raise UsageError(f"-o {output} is a saved page or archive: choose another name")
-
-
 def _results(
-    args: argparse.Namespace, inputs: list[Input], job: Job[bytes], single: bool
-) -> Generator[bytes | Failure, None, None]:
+    args: argparse.Namespace,
+    inputs: list[Input],
+    items: Iterator[Item],
+    job: Job[bytes | Dropped],
+    single: bool,
+) -> Results:
     if single and not args.render and isinstance(inputs[0], Path | Document):
-        return (job(page) for page in [inputs[0]])
+        return (job(page) for page in cast("Iterator[Path | Document]", items))
     from harvester.batch.workers import Pipeline
 
     has_urls = any(isinstance(given, str) for given in inputs)
@@ -155,4 +150,4 @@ def _results(
         delay=args.delay if args.delay is not None else 0 if single else 1,
         robots=not args.ignore_robots,
     )
-    return pipeline.run(job, expand(inputs))
+    return pipeline.run(job, items)

@@ -7,7 +7,6 @@ import sys
 from collections.abc import Callable
 from datetime import datetime
 from io import BufferedReader
-from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from harvester.article import Options
@@ -18,15 +17,31 @@ from harvester.page.document import Document, read_file
 if TYPE_CHECKING:
     from harvester.fetch import AsyncFetcher
 
+# Codes of countries that are often typed for their languages, and would drop every page.
+_COUNTRIES = {"cn": "zh", "cz": "cs", "dk": "da", "gr": "el", "jp": "ja", "kr": "ko", "ua": "uk"}
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s [options] SOURCE..."
     add = parser.add_argument
     add("sources", nargs="*", metavar="SOURCE", help="a URL, file, folder, WARC, or - for stdin")
-    add("-i", "--input", action="append", default=[], metavar="FILE", help="a list of URLs, or -")
+    add(
+        "-i",
+        "--input",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a list of URLs or files, or -",
+    )
 
     add = parser.add_argument_group("output").add_argument
-    add("-o", "--output", type=_output, metavar="FILE", help="write here; a folder with --dask")
+    add(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="write here, compressed if it ends in .gz or .zst; FOLDER/ gets a file an article",
+    )
+    add("--resume", action="store_true", help="go on with the run that was writing -o")
     add(
         "-f",
         "--format",
@@ -34,7 +49,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="default: by the name of -o; else json for one page and jsonl for more",
     )
     add("--fields", metavar="NAMES", help="only these, such as source,title,published,text")
+    add("--no-links", action="store_true", help="in Markdown and HTML, keep only a link's text")
+    add("--no-images", action="store_true", help="leave pictures out of Markdown and HTML")
     add("-q", "--quiet", action="store_true", help="no progress bar and no closing count")
+
+    add = parser.add_argument_group("filters").add_argument
+    add(
+        "--language",
+        action="extend",
+        type=_languages,
+        default=[],
+        metavar="CODES",
+        help="keep only these languages, such as en,ko",
+    )
+    add("--articles-only", action="store_true", help="drop index pages and other non-articles")
 
     add = parser.add_argument_group("extraction").add_argument
     add_page_arguments(add)
@@ -101,8 +129,15 @@ def fetcher_from(args: argparse.Namespace) -> AsyncFetcher:
     return AsyncFetcher(headers={name: value for name, _, value in headers}, **given)
 
 
-def _output(name: str) -> Path | None:
-    return None if name == "-" else Path(name)
+def _languages(text: str) -> list[str]:
+    """Take a locale such as en-GB for its language, since that is all that a text tells."""
+    names = text.lower().replace(",", " ").replace("_", "-").split()
+    codes = [name.partition("-")[0] for name in names] or [text]
+    for code in codes:
+        if code in _COUNTRIES or not (len(code) == 2 and code.isascii() and code.isalpha()):
+            example = _COUNTRIES.get(code, "en or ko")
+            raise argparse.ArgumentTypeError(f"{code!r} is no ISO 639-1 code, as {example} is")
+    return codes
 
 
 def _instant(text: str) -> datetime:

@@ -20,8 +20,15 @@ _EMPHASIS = {"strong": "**", "em": "*"}
 
 def to_markdown(body: Body, *, links: bool = True, images: bool = True) -> str:
     """Without `links`, a link leaves its text, and a player nothing."""
-    blocks = body.blocks if links and images else tuple(_without(body.blocks, links, images))
-    return "\n\n".join(_blocks(blocks, body.base_url))
+    body = without(body, links=links, images=images)
+    return "\n\n".join(_blocks(body.blocks, body.base_url))
+
+
+def without(body: Body, *, links: bool, images: bool) -> Body:
+    """The body, less those of its links and pictures that are switched off."""
+    if links and images:
+        return body
+    return body._replace(blocks=tuple(_without(body.blocks, links, images)))
 
 
 def _without(blocks: tuple[Block, ...], links: bool, images: bool) -> Iterator[Block]:

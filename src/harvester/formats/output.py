@@ -3,19 +3,27 @@
 from __future__ import annotations
 
 import errno
-import gzip
 import io
 import os
 import signal
 import sys
 import threading
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, Self
+from typing import BinaryIO, Literal, Self
+
+from harvester.plumbing.compression import coding_of, packing, unpacked
+
+_BLOCK = 1 << 20
+
+
+class WriteError(OSError):
+    """An output cannot be written, as when the disk is full."""
 
 
 class Output:
-    """Writes records between a header and a footer; gzipped if the name ends in `.gz`.
+    """Writes records between a header and a footer; compressed if the name says so.
 
     The file is opened at the first record, so a run that fails before it has a result
     leaves an existing file as it was. Ctrl-C waits for the record that is being written.
@@ -23,7 +31,7 @@ class Output:
 
     def __init__(self, path: Path | None, header: bytes, separator: bytes, footer: bytes) -> None:
         if path:
-            _check_writable(path)
+            check_writable(path)
         self.count = 0
         self._path = path
         self._header, self._separator, self._footer = header, separator, footer
@@ -38,41 +46,55 @@ class Output:
             self._cleanup.callback(signal.signal, signal.SIGINT, previous)
         return self
 
+    def begin(self) -> None:
+        """Replace the file now, although there is no record yet."""
+        self._send(b"", records=0)
+
+    def go_on(self, count: int, size: int) -> None:
+        """Add to the file's first `count` records, which unpacked take `size` bytes."""
+        assert self._path
+        if count:
+            with writing(self._path):
+                _cut(self._path, size)
+                self._stream = self._open("ab")
+            self.count = count
+        self.begin()
+
     def write(self, record: bytes) -> None:
         """Write and flush one rendered record."""
-        self._send((self._separator if self.count else self._header) + record)
+        self._send(self._separator + record if self.count else record)
 
     def abandon(self) -> None:
         """Write no empty result: if there has been no record, the file is left alone."""
         self._abandoned = True
 
     def __exit__(self, error_type: object, *exc_info: object) -> None:
-        with self._cleanup:
-            if self._writing:  # the write itself failed, so nothing can follow it
-                return
+        if self._writing:  # the write itself failed, so nothing can follow it
+            with suppress(OSError):
+                self._cleanup.close()
+            return
+        with writing(self._path), self._cleanup:
             self._interrupted = False
-            if self.count:
+            if self._stream or (error_type is None and not self._abandoned):
                 self._send(self._footer, records=0)
-            elif error_type is None and not self._abandoned:
-                self._send(self._header + self._footer, records=0)
 
     def _send(self, content: bytes, records: int = 1) -> None:
         self._writing = True
-        self._stream = self._stream or self._open()
-        while content:  # an unbuffered stream may take only a part
-            content = content[self._stream.write(content) :]
-        self._stream.flush()
+        with writing(self._path):
+            if self._stream is None:
+                self._stream, content = self._open("wb"), self._header + content
+            write_all(self._stream, content)
         self.count += records
         self._writing = False
         if self._interrupted:
             raise KeyboardInterrupt
 
-    def _open(self) -> BinaryIO | io.BufferedIOBase:
+    def _open(self, mode: Literal["wb", "ab"]) -> BinaryIO | io.BufferedIOBase:
         if self._path is None:
             return sys.stdout.buffer
-        if self._path.suffix.lower() == ".gz":
-            return self._cleanup.enter_context(gzip.GzipFile(self._path, "wb", compresslevel=4))
-        return self._cleanup.enter_context(self._path.open("wb"))
+        file = self._cleanup.enter_context(self._path.open(mode))
+        coding = coding_of(self._path)
+        return self._cleanup.enter_context(packing(file, coding)) if coding else file
 
     def _on_interrupt(self, *signal_info: object) -> None:
         # A second Ctrl-C gets out of a write to a pipe that nobody reads.
@@ -81,7 +103,45 @@ class Output:
         self._interrupted = True
 
 
-def _check_writable(path: Path) -> None:
+@contextmanager
+def writing(path: Path | None) -> Iterator[None]:
+    """Name the file in the error of a failed write."""
+    try:
+        yield
+    except OSError as error:
+        if path is None or isinstance(error, WriteError | BrokenPipeError):
+            raise
+        raise WriteError(f"cannot write {path}: {error.strerror or error}") from None
+
+
+def write_all(stream: BinaryIO | io.BufferedIOBase, content: bytes) -> None:
+    while content:  # an unbuffered stream may take only a part
+        content = content[stream.write(content) :]
+    stream.flush()
+
+
+def _cut(path: Path, size: int) -> None:
+    """Shorten a file's content. A compressed stream has no place to cut at, so it is made anew."""
+    if not (coding := coding_of(path)):
+        os.truncate(path, size)
+        return
+    path = path.resolve()
+    draft = path.with_name(f".{path.name}.part")
+    try:
+        with path.open("rb") as old, draft.open("wb") as new:
+            content = unpacked(old)
+            with packing(new, coding) as packer:
+                while size and (block := content.read1(min(size, _BLOCK))):
+                    size -= packer.write(block)
+            new.flush()
+            os.fsync(new.fileno())
+        draft.chmod(path.stat().st_mode)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def check_writable(path: Path) -> None:
     if path.is_dir():
         problem = errno.EISDIR
     elif not path.parent.is_dir():

@@ -17,10 +17,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Self
 
 from harvester.errors import InputError
 from harvester.formats import markdown
+from harvester.formats.file_names import format_for
 from harvester.formats.output import Output
 
 Record = Mapping[str, Any]
@@ -29,25 +30,27 @@ FORMATS: dict[str, type[Layout]] = {}  # by name; each subclass enters itself
 # JSON allows these raw, but line readers split at some and terminals obey others.
 _RAW_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029]")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_FORMULA = re.compile(r"\t|\s*[=+\-@＝＋－＠]")
-
-
-class _Article(Protocol):
-    @property
-    def source(self) -> str | None: ...
-
-    def to_dict(self, fields: Iterable[str]) -> dict[str, Any]: ...
+# A spreadsheet that splits at semicolons or tabs sees no quoting, so for it a cell also starts
+# after one of those, or after a line break.
+_FORMULA = re.compile(
+    r"\A(?=\t|[\s\"]*[=+\-@＝＋－＠])|(?<=[;\t\n])(?=(?:[^\S\t\n]|\")*[=+\-@＝＋－＠])"
+)
 
 
 @dataclass(frozen=True)
 class Layout(ABC):
-    """A format and its fields. `single` says that there is only one record to write."""
+    """A format and its fields. `single` says that there is only one record to write.
+
+    `picked` says that the caller chose the fields.
+    """
 
     format: ClassVar[str]
     suffix: ClassVar[str]
+    is_staged: ClassVar[bool] = False  # its records are not simply added to one file
 
     fields: tuple[str, ...]
     single: bool = False
+    picked: bool = False
 
     def __init_subclass__(cls) -> None:
         if "format" in vars(cls):
@@ -63,7 +66,16 @@ class Layout(ABC):
         single: bool = False,
     ) -> Layout:
         """Settle a command's `--format` and comma-separated `--fields`, or raise InputError."""
-        cls = FORMATS[format or _implied_format(output) or ("json" if single else "jsonl")]
+        if output:
+            suffixes = {each.suffix: name for name, each in FORMATS.items()}
+            format = format_for(output, format, suffixes)
+        cls = FORMATS[format or ("json" if single else "jsonl")]
+        return cls.with_fields(fields, available, single)
+
+    @classmethod
+    def with_fields(
+        cls, fields: str | None, available: Sequence[str], single: bool = False
+    ) -> Self:
         if fields is None:
             return cls(cls._default_fields(available, single), single)
         names = tuple(dict.fromkeys(fields.replace(",", " ").split()))
@@ -71,18 +83,13 @@ class Layout(ABC):
         if unknown or not names:
             problem = f"unknown field {unknown[0]!r}" if unknown else "no field is named"
             raise InputError(f"{problem}: choose from {', '.join(available)}")
-        return cls(names, single)
+        return cls(names, single, picked=True)
 
     def render(self, record: Record) -> bytes:
         """Return one record's share of the output, as UTF-8."""
         text = self._text({name: record.get(name) for name in self.fields})
         # A file name that is not valid Unicode holds lone surrogates.
         return text.encode("utf-8", "backslashreplace")
-
-    def render_article(self, article: _Article) -> bytes:
-        """Render an article, with its `source`, computing only the fields that are written."""
-        record = article.to_dict([name for name in self.fields if name != "source"])
-        return self.render(record | {"source": article.source})
 
     def frame(self) -> tuple[bytes, bytes, bytes]:
         """Return what goes before, between and after the records."""
@@ -103,14 +110,21 @@ class Json(Layout):
         return (b"", b"", b"\n") if self.single else (b"[\n", b",\n", b"\n]\n")
 
     def _text(self, values: Record) -> str:
-        return _json(values, indent=2)
+        return json_text(values, indent=2)
 
 
 class JsonLines(Layout):
     format, suffix = "jsonl", ".jsonl"
 
     def _text(self, values: Record) -> str:
-        return _json(values) + "\n"
+        return json_text(values) + "\n"
+
+
+class Parquet(JsonLines):
+    """Records travel as JSON lines to `batch.parquet`, which gives them their types."""
+
+    format, suffix = "parquet", ".parquet"
+    is_staged = True
 
 
 class _ForReading(Layout):
@@ -125,7 +139,7 @@ class _ForReading(Layout):
         return tuple(name for name in ("title", *facts, cls.format) if name in available)
 
     def _text(self, values: Record) -> str:
-        texts = {name: text for name, value in values.items() if (text := _plain(value))}
+        texts = {name: text for name, value in values.items() if (text := plain_text(value))}
         body = texts.pop(self.format, "")
         title = " ".join(texts.pop("title", "").split())
         facts = [f"{name}: {' '.join(text.split())}" for name, text in texts.items()]
@@ -178,35 +192,33 @@ class Csv(Layout):
         return tuple(name for name in available if name not in ("markdown", "html", "evidence"))
 
     def _text(self, values: Record) -> str:
-        return _csv_row(map(_plain, values.values()))
+        return _csv_row(map(plain_text, values.values()))
 
 
 class Writer(Output):
     """Writes rendered records to a file, or to standard output if `path` is None."""
 
     def __init__(self, layout: Layout, path: Path | None = None) -> None:
+        if path is None and isinstance(layout, Parquet):
+            raise InputError("Parquet is written to a file: name one with -o")
         super().__init__(path, *layout.frame())
 
 
-def _implied_format(output: Path | None) -> str | None:
-    name = output.name.lower().removesuffix(".gz") if output else ""
-    return next((each.format for each in FORMATS.values() if name.endswith(each.suffix)), None)
-
-
-def _json(value: object, indent: int | None = None) -> str:
+def json_text(value: object, indent: int | None = None) -> str:
     text = json.dumps(value, ensure_ascii=False, indent=indent)
     return _RAW_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
-def _plain(value: object) -> str:
-    if isinstance(value, list | tuple):
-        return "; ".join(map(_plain, value))
+def plain_text(value: object) -> str:
+    """A value in one string: a list of texts joined, and anything more involved as JSON."""
+    if isinstance(value, list | tuple) and all(isinstance(each, str) for each in value):
+        return "; ".join(map(plain_text, value))
     if isinstance(value, str):
         return _CONTROLS.sub("", value)
-    return "" if value is None else _json(value)
+    return "" if value is None else json_text(value)
 
 
 def _csv_row(cells: Iterable[str]) -> str:
     row = io.StringIO()
-    csv.writer(row).writerow("'" + cell if _FORMULA.match(cell) else cell for cell in cells)
+    csv.writer(row).writerow(_FORMULA.sub("'", cell) for cell in cells)
     return row.getvalue()

@@ -1,0 +1,101 @@
+"""Where and how `harvester extract` writes."""
+
+from __future__ import annotations
+
+import argparse
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from harvester.batch import Failure
+from harvester.batch.files import WARC_MAGIC, is_page_or_archive, looks_like_page, peek
+from harvester.batch.inputs import Item
+from harvester.batch.job import RECORD_FIELDS, Dropped
+from harvester.cli import UsageError
+from harvester.formats.records import Html, Layout, Parquet, Writer
+
+if TYPE_CHECKING:
+    from harvester.batch.resume.run import Run
+
+# The options that decide what a record holds, which a run that resumes must repeat.
+_SETTINGS = (
+    *("articles_only", "no_links", "no_images", "selector", "timezone", "url", "fetched_at"),
+    "render",
+)
+
+
+class Stream(Writer):
+    """What a `Run` does, for an output that needs or allows no resuming."""
+
+    can_resume = False
+
+    def to_do(self, items: Iterator[Item]) -> Iterator[Item]:
+        return items
+
+    def take(self, result: bytes | Dropped | Failure) -> None:
+        if isinstance(result, bytes):
+            self.write(result)
+        else:
+            self.abandon()
+
+    def remark(self) -> str:
+        return ""
+
+
+def layout_from(args: argparse.Namespace, single: bool) -> Layout:
+    """Settle the format, and make `args.output` a path, or None for standard output."""
+    name = args.output
+    args.output = None if name in (None, "-") else Path(name)
+    if args.dask or args.output is None:
+        return Layout.choose(args.format, args.fields, available=RECORD_FIELDS, single=single)
+    if name.endswith(("/", os.sep)) or args.output.is_dir():
+        from harvester.formats.article_files import ArticleFile
+
+        return ArticleFile.of(args.format, args.fields, available=RECORD_FIELDS)
+    return Layout.choose(
+        args.format, args.fields, available=RECORD_FIELDS, output=args.output, single=single
+    )
+
+
+def check_output(output: Path | None, inputs: Iterable[object]) -> None:
+    if output is None:
+        return
+    is_file, is_page, real = output.is_file(), is_page_or_archive(output), output.resolve()
+    for path in (given for given in inputs if isinstance(given, Path) and given.exists()):
+        if is_file and output.samefile(path):
+            raise UsageError(f"-o {output} is also an input: choose another name")
+        if is_page and real.is_relative_to(path.resolve()):
+            raise UsageError(f"-o {output} would be read as an input: put it outside {path}")
+    # `-o *.html`, with the output's name forgotten, makes the first page the output.
+    start = peek(output)
+    if start.startswith(WARC_MAGIC) or (
+        looks_like_page(start) and not Html.HEADER.startswith(start[: len(Html.HEADER)])
+    ):
+        raise UsageError(f"-o {output} is a saved page or archive: choose another name")
+
+
+def sink_for(args: argparse.Namespace, layout: Layout, single: bool) -> Stream | Run:
+    output: Path | None = args.output
+    if output is None or _is_device(output):
+        if args.resume or isinstance(layout, Parquet):
+            what = "--resume" if args.resume else "Parquet"
+            raise UsageError(f"{what} needs a file to write to: name one with -o")
+        return Stream(layout, output)
+    if single and not (args.resume or layout.is_staged):
+        return Stream(layout, output)
+    from harvester.batch.resume.run import Run
+
+    settings = {f"--{name.replace('_', '-')}": getattr(args, name) for name in _SETTINGS} | {
+        "--format": layout.suffix,
+        "--fields": ",".join(layout.fields),
+        "--language": sorted(set(args.language)),
+    }
+    return Run(layout, output, settings, resume=args.resume)
+
+
+def _is_device(path: Path) -> bool:
+    """Whether this is a pipe, or the likes of /dev/stdout, which may lead to a file."""
+    if path.parent in (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd")):
+        return True
+    return path.exists() and not (path.is_file() or path.is_dir())
