@@ -70,7 +70,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 class _Version(argparse.Action):
     """Looks the version up only when asked, since that is slow."""
 
-    def __call__(self, parser: argparse.ArgumentParser, *given: object) -> None:  # type: ignore[override]
+    def __call__(self, parser: argparse.ArgumentParser, *given: object) -> None:
         from importlib.metadata import version
 
         print(parser.prog, version("article-harvester"))

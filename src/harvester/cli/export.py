@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from harvester.batch.writers import writer_for
 from harvester.cli import UsageError, wrong_call
 from harvester.cli.poll import add_config_argument, load_config
 from harvester.crawler.config.setting_types import seconds
@@ -17,7 +18,7 @@ from harvester.crawler.config.yaml_file import suggest
 from harvester.crawler.records import RECORD_FIELDS
 from harvester.crawler.store import articles, links, sites
 from harvester.crawler.store.database import reading, sqlite_file
-from harvester.formats.records import FORMATS, Layout, Writer
+from harvester.formats.records import FORMATS, Layout
 from harvester.plumbing.urls import clean
 
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ def run(args: argparse.Namespace) -> int:
     fields = args.fields or (",".join(available) if args.rejected else None)
     with wrong_call():
         layout = Layout.choose(args.format, fields, available=available, output=args.output)
-        writer = Writer(layout, args.output)
+        writer = writer_for(layout, args.output)
     with reading(config.store) as connection, writer:
         keys = _site_keys(connection, config, args.site)
         if args.rejected:

@@ -38,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
         if args.url and not (single and is_url(args.url) and not isinstance(inputs[0], str)):
             raise UsageError("--url takes the http(s) address of one saved page, or of -")
         layout = layout_from(args, single)
-        job = Job(
+        job: Job[bytes | Dropped] = Job(
             finish=Recorder(
                 layout,
                 languages=frozenset(args.language),
