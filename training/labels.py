@@ -125,3 +125,13 @@ def apply_contract(layout: Layout, is_body: np.ndarray, weights: np.ndarray) -> 
         left_out |= (index > last) & (index <= continues.nonzero()[0][-1])
     put_in = (index == layout.headline) | (layout.close_roles & Role.CAPTION != 0)
     return weights * ~np.where(is_body, put_in, left_out)
+
+
+def limit_other_prose(layout: Layout, is_body: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Return the weights with the prose outside the body counting no more than the body.
+
+    Otherwise one long thread, or one reference that lacks most of its story, outvotes many pages.
+    """
+    is_other = ~is_body & (layout.size > 80) & (layout.tree.link_share < 0.5)
+    excess = weights[is_other].sum() / max(weights[is_body].sum(), 0.05)
+    return np.where(is_other, weights / max(excess, 1), weights)

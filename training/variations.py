@@ -15,18 +15,25 @@ from lxml import etree
 
 from harvester.page.parsing import Element
 from harvester.page.tree import DensityTree
+from training.grafts import append_others, enrich, interrupt, make_live
 
+# A page is learned once with a draw from each row. The letters stand for: shortened, bare, no
+# names, old layout, enriched, live, interrupted, and followed by comments or teasers.
+CHANGES = (
+    ("s", "s", "sn", "sb", "sb", "snb", "n", "b", "no", "sno"),
+    ("i", "i", "in", "ib", "f", "sf", "sfb", "fno", "sfno", "sfn"),
+    ("se", "sen", "seb", "senb", "senb", "senf", "slb", "sln"),
+)
 _SEMANTIC = ("article", "main", "aside", "header", "footer", "section", "figure", "figcaption")
 
 
 def vary(
-    tree: DensityTree, is_body: np.ndarray, headline: int | None, rng: random.Random
+    tree: DensityTree, is_body: np.ndarray, headline: int | None, changes: str, rng: random.Random
 ) -> Element:
     """Return a changed copy of the page, in which every remaining block keeps its label."""
     root = copy.deepcopy(tree.elements[0])
     copies = dict(zip(tree.elements[0].iter(), root.iter(), strict=True))
     holds_body = tree.sum_by_node(is_body) > 0
-    changes = rng.choice(["s", "s", "sn", "sb", "sb", "snb", "n", "b", "no", "sno"])
     doomed = np.zeros(len(tree.elements), bool)
     if "s" in changes:
         doomed |= _all_but_the_opening(tree, is_body, rng)
@@ -36,10 +43,22 @@ def vary(
         if element in copies:  # all but those after </html>
             copies[element].tag = "doomed"
     etree.strip_elements(root, "doomed", with_tail=False)
+    blocks = (is_body & (tree.block_ink > 60) & ~tree.within(doomed)[tree.owner]).nonzero()[0]
+    texts = [tree.texts[block] for block in blocks]
+    owners = dict.fromkeys(map(tree.element, blocks))
+    paragraphs = [copies[owner] for owner in owners if owner.tag == "p" and owner in copies]
+    if "e" in changes and len(paragraphs) > 1:
+        enrich(paragraphs, texts, rng)
+    if "l" in changes and len(paragraphs) > 2:
+        make_live(paragraphs, texts, rng)
+    if "i" in changes and len(paragraphs) > 2:
+        interrupt(paragraphs, texts, rng)
+    if "f" in changes and len(paragraphs) > 0.5 * len(blocks):
+        append_others(paragraphs, texts, rng)
     if "n" in changes:
-        _remove_names(root, keep_likeness="o" not in changes)
+        remove_names(root, keep_likeness="o" not in changes)
     if "o" in changes:
-        _make_old(root)
+        make_old(root)
     return root
 
 
@@ -60,7 +79,7 @@ def _most_surroundings(
     return tree.is_block & (tree.ink > 0) & ~needed & (draws < share)
 
 
-def _remove_names(root: Element, keep_likeness: bool) -> None:
+def remove_names(root: Element, keep_likeness: bool) -> None:
     names: dict[str, int] = {}
     for element in root.iter("*"):
         if element.tag in _SEMANTIC:
@@ -72,7 +91,7 @@ def _remove_names(root: Element, keep_likeness: bool) -> None:
             element.set("class", "zq" + "".join("qwxzjkvbpy"[int(digit)] for digit in str(number)))
 
 
-def _make_old(root: Element) -> None:
+def make_old(root: Element) -> None:
     for element in root.iter("div"):
         if len(element.findall("p")) > 1:
             element.tag = "td"

@@ -16,7 +16,7 @@ from lxml import etree
 
 from harvester import Body, Page
 from harvester.page.parsing import Element
-from training.variations import _make_old, _remove_names
+from training.variations import make_old, remove_names
 
 _SENTENCE_END = re.compile(r"(?<=[.!?]) |(?<=[。！？])")
 _BOARDS = ("News", "Notices", "Press releases", "Aktuelles", "Новости", "通知公告", "공지사항")
@@ -55,9 +55,9 @@ def disguised(page: Page, title: str | None, story: Body, rng: Random) -> Elemen
         root, "doomed", *["meta", "link", "script"] * ("m" in changes), with_tail=False
     )
     if "n" in changes:
-        _remove_names(root, keep_likeness="o" not in changes)
+        remove_names(root, keep_likeness="o" not in changes)
     if "o" in changes:
-        _make_old(root)
+        make_old(root)
     return root
 
 

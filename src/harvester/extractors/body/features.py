@@ -1,7 +1,8 @@
 """What the scorer knows about each block. Training uses this same code.
 
 Each function yields a name and one or more rows of values, with a column for each block.
-Changing any of them means retraining the model.
+Changing any of them means retraining the model. Like measures are stacked and worked out at once,
+since a NumPy call costs more than its arithmetic does on a page's blocks.
 """
 
 from __future__ import annotations
@@ -14,8 +15,8 @@ from numpy.typing import NDArray
 
 from harvester.extractors.body.layout import Layout
 from harvester.page.tree import Role, tags
-from harvester.page.tree.masks import CHROME, DATELINE, TRIMMINGS
-from harvester.page.tree.outline import Floats, Ints, running_total
+from harvester.page.tree.masks import CHROME, TRIMMINGS
+from harvester.page.tree.outline import Flags, Floats, Ints
 from harvester.page.tree.tags import CODES
 
 Rows: TypeAlias = Iterator[tuple[str, NDArray[Any]]]
@@ -25,20 +26,18 @@ def _column(*values: int) -> Ints:
     return np.array(values)[:, None]
 
 
-_TAGS = _column(*(CODES[name] for name in ("p", "div", "li", "h1", "h2")))
+_TAGS = _column(*(CODES[name] for name in ("p", "div", "h1", "h2")))
 _ROLES = _column(
-    CHROME, Role.COMMENT, Role.RELATED, Role.SHARE | Role.TAGS, Role.CAPTION, Role.BYLINE,
-    Role.DATE | Role.META, Role.NAV | Role.CONTENTS, Role.SIDEBAR | Role.ASIDE, Role.FOOTER,
-    Role.HEADER, Role.ADVERT | Role.PROMO, Role.CONSENT | Role.POPUP, Role.BODY, Role.STORY,
-    Role.TEASER, Role.MEDIA | Role.FIGURE, Role.FORM | Role.BUTTON, Role.NOTE | Role.CONTACT,
-    Role.BOX, Role.HIDDEN, Role.ARTICLE, Role.LIST, Role.TABLE, Role.QUOTE, Role.CODE, Role.HEADING,
+    CHROME, Role.COMMENT, Role.RELATED, Role.CAPTION, Role.CONSENT | Role.POPUP, Role.STORY,
+    Role.TEASER, Role.NOTE | Role.CONTACT, Role.BOX, Role.LIST, Role.TABLE, Role.QUOTE, Role.CODE,
 )  # fmt: skip
-_CLOSE_ROLES = _column(CHROME, TRIMMINGS, Role.CAPTION, Role.LEAD, Role.BODY, Role.TITLE)
+_CLOSE_ROLES = _column(TRIMMINGS, Role.CAPTION, Role.LEAD)
 _OUTER_ROLES = _column(
-    Role.ARTICLE, Role.MAIN, Role.ARTICLE_BODY, Role.BODY, Role.STORY, Role.COMMENT, Role.FOOTER
+    Role.ARTICLE, Role.MAIN, Role.ARTICLE_BODY, Role.BODY, Role.COMMENT, Role.FOOTER
 )
-_MOST_ROWS = 200
-_CONTROL = tags.tag_set("input button select textarea")
+_AFTER_A_STORY = Role.RELATED | Role.COMMENT | Role.FORM
+_OPENING = 200  # letters of prose below the headline
+_MOST_ROWS = 100
 
 
 def feature_matrix(layout: Layout) -> Floats:
@@ -52,159 +51,123 @@ def feature_matrix(layout: Layout) -> Floats:
 
 
 def features(layout: Layout) -> Rows:
+    groups, prose = layout.groups, layout.prose
+    group_prose = np.bincount(groups.ravel(), np.concatenate([prose] * len(groups)))[groups]
+    most = group_prose.max(1, keepdims=True)
+    is_main = group_prose[0] == most[0]  # made by the template that has the most prose
+    rank = group_prose / (most + 1)
+    yield "group rank", rank
     yield from _own(layout)
     yield from _roles(layout)
-    # A node's density score: the prose directly in it, and half of that one level further down.
-    direct, nested = (
-        np.bincount(nodes, layout.prose, len(layout.span)) for nodes in layout.containers[:2]
-    )
-    yield from _containers(layout, direct / (direct.max() + 1))
-    yield from _groups_and_neighbours(layout)
-    yield from _from_densest(layout, int((direct + 0.5 * nested).argmax()))
+    yield from _containers(layout, is_main * prose / (most[0] + 1))
+    yield from _template(layout)
+    yield from _neighbours(layout, rank[0])
     yield from _from_headline(layout)
+    yield from _from_main_template(layout, is_main)
 
 
 def _own(layout: Layout) -> Rows:
     tree, wording = layout.tree, layout.wording
     yield "size", layout.size
-    yield "prose share", layout.prose / (layout.prose_before[-1] + 1)
+    yield "prose share", layout.prose / layout.all_prose
     yield "link share", tree.link_share
-    yield "character shares", wording.shares
     yield "ends a sentence", wording.ends_sentence
-    yield "trails off", wording.trails_off
     yield "copies", wording.copies - 1
     yield "tag", layout.tag == _TAGS
-    yield "bold", tree.share_inside(tags.BOLD[tree.tag])
     yield "italic", tree.share_inside(tags.ITALIC[tree.tag])
-    yield "text nodes", tree.pieces_before[tree.stops] - tree.pieces_before[tree.starts]
-    yield "depth", tree.depth[tree.owner]
     yield "has a class", tree.style[tree.inner] > 0
-    yield "loose text", layout.span[tree.owner] > 1
     yield "described", layout.described
-    gaps = np.concatenate((tree.starts, [len(tree.pieces)])) - np.concatenate(([0], tree.stops))
-    yield "tags before", gaps[:-1]
-    yield "tags after", gaps[1:]
+    yield "tags before", tree.starts - np.concatenate(([0], tree.stops[:-1]))
     yield "follows a picture", layout.follows_picture
 
 
 def _roles(layout: Layout) -> Rows:
     yield "roles", layout.roles & _ROLES != 0
     yield "close roles", layout.close_roles & _CLOSE_ROLES != 0
-    outer = layout.roles_from(layout.tree.depth > 1) & _OUTER_ROLES != 0
+    outer = layout.outer_roles & _OUTER_ROLES != 0
     yield "outer roles", outer
     # Standing outside <article> means much if the prose is in one, and nothing if not.
-    used = (outer[:3] * layout.prose).sum(1, keepdims=True) / (layout.prose_before[-1] + 1)
+    used = (outer[:3] * layout.prose).sum(1, keepdims=True) / layout.all_prose
     yield "outside the marked story", used * ~outer[:3]
 
 
-def _containers(layout: Layout, direct_prose: Floats) -> Rows:
+def _containers(layout: Layout, main_share: Floats) -> Rows:
+    """Measure the text density of the two nodes around each block."""
     tree, nodes, size = layout.tree, layout.containers, layout.size
-    first, stop = tree.first[nodes], tree.stop[nodes]
-    blocks = stop - first
-
-    def total(values: NDArray[Any]) -> Any:
-        totals = running_total(values)
-        return totals[stop] - totals[first]
-
-    text = total(size)
-    is_link, is_heading = tree.link_share > 0.8, layout.roles & Role.HEADING != 0
-    yield "text amount", text
-    yield "blocks", blocks
-    yield (
-        "text per text node",
-        text / (tree.pieces_before[tree.closes[nodes]] - tree.pieces_before[tree.opens[nodes]]),
-    )
-    yield "link share of container", total(size * tree.link_share) / text
-    yield "prose share of container", total(layout.prose) / (layout.prose_before[-1] + 1)
-    yield "direct prose", direct_prose[nodes]
-    yield "sentences", total(layout.wording.ends_sentence) / blocks
-    yield "headings", total(is_heading) / blocks
-    yield "linked headings", (total(is_heading & is_link) / blocks)[:2]
-    yield "repeats", total(layout.wording.copies > 1) / blocks
-    yield "datelines", total(layout.roles & DATELINE != 0) / blocks
-    yield "holds the headline", layout.holds_anchor[nodes[:2]]
-    yield "pictures", tree.count_inside(tree.tag == CODES["img"])[nodes[:2]] / blocks[:2]
-    yield "controls", tree.count_inside(_CONTROL[tree.tag])[nodes[:2]] / blocks[:2]
-    paths, wanted = np.sort(layout.path[layout.span > 0]), layout.path[nodes[:2]]
-    yield "look-alikes", paths.searchsorted(wanted, "right") - paths.searchsorted(wanted)
-    yield "blocks since the start", layout.index - first[0]
-    yield "blocks to the end", stop[0] - layout.index
-
-
-def _groups_and_neighbours(layout: Layout) -> Rows:
-    tree, groups, size = layout.tree, layout.groups, layout.size
-
-    def total(values: NDArray[Any]) -> Any:
-        return np.bincount(groups.ravel(), np.concatenate([values] * len(groups)))[groups]
-
-    members, text, prose = np.bincount(groups.ravel())[groups], total(size), total(layout.prose)
-    rank = prose / (prose.max(1, keepdims=True) + 1)
-    yield "group members", members
-    yield "group size", text / members
-    yield "group prose share", prose / (layout.prose_before[-1] + 1)
-    yield "group rank", rank
-    yield "group link share", total(size * tree.link_share) / text
-    yield "group sentences", total(layout.wording.ends_sentence) / members
-
-    padded = np.zeros((6, len(size) + 4), np.float32)
-    is_chrome = layout.roles & CHROME != 0
-    padded[:, 2:-2] = (
-        rank[0],
-        tree.link_share,
+    totals = np.zeros((8, len(size) + 1))
+    totals[:, 1:] = (
         size,
-        is_chrome,
-        layout.wording.introduces,
-        layout.container + 1,
+        size * tree.link_share,
+        layout.prose / layout.all_prose,
+        main_share,
+        layout.wording.ends_sentence,
+        layout.is_heading,
+        layout.wording.copies > 1,
+        layout.wording.is_stamp,
     )
-    yield "previous", padded[:5, 1:-3]
-    yield "next", padded[:4, 3:-1]
-    yield "second previous", padded[:2, :-4]
-    yield "second next", padded[:2, 4:]
-    yield "previous is a sibling", padded[5, 1:-3] == padded[5, 2:-2]
-    yield "next is a sibling", padded[5, 3:-1] == padded[5, 2:-2]
-    before = layout.prose_before
-    nearby = before.take(layout.index + _column(-10, -3, 4, 11), mode="clip")
-    yield "prose behind", before[:-1] - nearby[:2]
-    yield "prose ahead", nearby[2:] - before[1:]
-    yield "prose share before", before[:-1] / (before[-1] + 1)
-    yield "prose share after", (before[-1] - before[1:]) / (before[-1] + 1)
+    totals = totals.cumsum(1)
+    sums = totals.take(tree.stop[nodes], 1) - totals.take(tree.first[nodes], 1)
+    blocks = layout.span[nodes]
+    sums[1] /= sums[0]
+    sums[4:] /= blocks
+    yield "text, links, prose, sentences and stamps around", sums.reshape(-1, len(size))
+    yield "blocks around", blocks
+    yield "share of the container", size / sums[0, 0]
+    yield "holds the headline", layout.holds_anchor[nodes]
+    direct = np.bincount(nodes[0], layout.prose, len(layout.span))
+    yield "direct prose", direct[nodes] / (direct.max() + 1)
 
 
-def _from_densest(layout: Layout, node: int) -> Rows:
-    yield from _relative_to(layout, node, "densest node")
-    is_apart = np.ones(len(layout.span), np.bool_)
-    is_apart[layout.tree.lineage(node)] = False
-    yield "roles apart from the densest node", layout.roles_from(is_apart) & _CLOSE_ROLES[:2] != 0
+def _template(layout: Layout) -> Rows:
+    template, before = layout.template, layout.prose_before
+    members, text = np.bincount(template)[template], layout.sum_alike(template, layout.size)
+    yield "template members", members
+    yield "template size", text / members
+    yield "template links", layout.sum_alike(template, layout.size * layout.tree.link_share) / text
+    yield "template sentences", layout.sum_alike(template, layout.wording.ends_sentence) / members
+    # A story's paragraphs follow one another; comments and teasers have other lines between.
+    runs_on = np.concatenate(([False], template[1:] == template[:-1]))
+    yield "template runs on", layout.sum_alike(template, runs_on) / members
+    starts = np.full(layout.groups.size, len(template))
+    np.minimum.at(starts, template, layout.index)
+    since_headline = before[starts[template]] - before[layout.anchor or 0]
+    yield "prose before the template", since_headline / layout.all_prose
+
+
+def _neighbours(layout: Layout, rank: Floats) -> Rows:
+    link, index = layout.tree.link_share, layout.index
+    padded = np.zeros((4, len(index) + 2), np.float32)
+    padded[:, 1:-1] = layout.wording.introduces, layout.roles & CHROME != 0, rank, link
+    yield "previous", padded[:, :-2]
+    yield "next", padded[2:, 2:]
+    heading = np.maximum.accumulate(index * layout.is_heading)
+    yield "blocks since a heading", index - heading
+    yield "size of the section", layout.sum_alike(heading, layout.size)
+    yield "link share of the heading", link[heading]
+    yield "level of the heading", layout.tag[heading] - CODES["h1"]
 
 
 def _from_headline(layout: Layout) -> Rows:
-    tree, anchor = layout.tree, layout.anchor or 0
-    yield from _relative_to(
-        layout, 0 if layout.anchor is None else int(tree.owner[anchor]), "headline"
-    )
-    yield "prose since the headline", layout.prose_before[:-1] - layout.prose_before[anchor]
-    marks = np.array(
-        [tree.link_share > 0.8, layout.tag == CODES["h1"], layout.roles & Role.COMMENT != 0]
-    ).cumsum(1)
-    yield "links, h1s and comments since the headline", marks - marks[:, anchor, None]
-    article = tree.nearest(tree.tag == CODES["article"])[tree.owner]
-    yield "in the headline's article", (article > 0) * (2 * layout.holds_anchor[article] - 1)
-
-
-def _relative_to(layout: Layout, node: int, name: str) -> Rows:
-    tree, index, before = layout.tree, layout.index, layout.prose_before
-    first, stop, total = tree.first[node], tree.stop[node], before[-1] + 1
+    tree, anchor, before = layout.tree, layout.anchor or 0, layout.prose_before
+    node = 0 if layout.anchor is None else int(tree.owner[anchor])
     shared = layout.common_ancestors(node)
-    yield f"blocks from the {name}", np.minimum(index - first, 0) + np.maximum(index - stop + 1, 0)
-    yield (
-        f"prose from the {name}",
-        (np.minimum(before[1:] - before[first], 0) + np.maximum(before[:-1] - before[stop], 0))
-        / total,
-    )
-    yield (
-        f"prose shared with the {name}",
-        (before[tree.stop[shared]] - before[tree.first[shared]]) / total,
-    )
-    yield f"blocks shared with the {name}", layout.span[shared] / len(index)
-    yield f"levels up from the {name}", tree.depth[node] - tree.depth[shared]
-    yield f"levels down to the block, from the {name}", tree.depth[tree.owner] - tree.depth[shared]
+    yield "blocks from the headline", layout.index - anchor
+    yield "prose since the headline", before[:-1] - before[anchor]
+    prose = before[tree.stop[shared]] - before[tree.first[shared]]
+    yield "prose shared with the headline", prose / layout.all_prose
+    depth = tree.depth[shared]
+    yield "levels up from the headline", tree.depth[node] - depth
+    yield "levels down to the block", tree.depth[tree.owner] - depth
+
+
+def _from_main_template(layout: Layout, is_main: Flags) -> Rows:
+    tree, index, before = layout.tree, layout.index, layout.prose_before
+    first = int(is_main.argmax())
+    yield "like the main template", layout.groups[1:3] == layout.groups[1:3, first, None]
+    latest = np.maximum.accumulate(index * is_main)
+    yield "blocks since the main template", index - latest
+    # Links, comments and forms pile up once the story has ended.
+    marks = np.array([tree.link_share > 0.8, layout.roles & _AFTER_A_STORY != 0]).cumsum(1)
+    opening = before[:-1].searchsorted(before[layout.anchor or 0] + _OPENING) - 1
+    yield "closing marks since the main template", marks - marks.take(latest, 1)
+    yield "closing marks since the opening", np.maximum(marks - marks[:, opening, None], 0)

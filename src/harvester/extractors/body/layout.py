@@ -43,9 +43,11 @@ class Layout:
         self.holds_anchor = np.zeros(len(tree.elements), np.bool_)
         if self.anchor is not None:
             self.holds_anchor[tree.lineage(int(tree.owner[self.anchor]))] = True
-        self.roles = self.roles_from(~(tree.is_wrapper | self.holds_anchor))
-        if self.anchor is not None:  # comments and cookie notices may well outweigh the story
-            self.roles |= self.roles_from(~self.holds_anchor) & (Role.COMMENT | Role.CONSENT)
+        # Comments and cookie notices may well outweigh the story, and are no wrapper for that.
+        of_a_wrapper = 0 if self.anchor is None else Role.COMMENT | Role.CONSENT
+        believed = np.where(tree.is_wrapper, tree.own_roles & of_a_wrapper, tree.own_roles)
+        self.roles: Ints = tree.inherit(believed * ~self.holds_anchor, np.bitwise_or)[tree.inner]
+        self.outer_roles = self.roles_from(tree.depth > 1)
         self.close_roles = self.roles_from(self.span <= 2)
         self.is_heading: Flags = self.close_roles & Role.HEADING != 0
         self.containers = self._containers()
@@ -55,6 +57,7 @@ class Layout:
         self.styling: Ints = self.groups[3]
         self.prose = self._prose()
         self.prose_before: Floats = running_total(self.prose)
+        self.all_prose = float(self.prose_before[-1]) + 1  # a divisor, so never 0
         pictures = tree.opens[tree.tag == CODES["img"]]
         next_blocks = tree.text_starts.searchsorted(pictures)
         self.follows_picture: Flags = np.bincount(next_blocks, minlength=len(tree) + 1)[:-1] > 0
@@ -89,15 +92,14 @@ class Layout:
         return shared
 
     def _containers(self) -> Ints:
-        """Return three rows: the nodes around each block, skipping those that add no text."""
+        """Return two rows: the nodes around each block, skipping those that add no text."""
         tree, span = self.tree, self.span
         is_branch = np.zeros(len(span), np.bool_)
         is_branch[tree.parent[(span < span[tree.parent]) & (span > 0)]] = True
         is_branch[tree.owner[span[tree.owner] > 1]] = True
         branch = tree.nearest(is_branch)
-        outward = branch[tree.parent]
         parents = branch[tree.owner]
-        return np.array([parents, outward[parents], outward[outward[parents]]])
+        return np.array([parents, branch[tree.parent[parents]]])
 
     def _find_groups(self) -> None:
         """Number the blocks that one template made, by four tests of likeness.
@@ -113,17 +115,24 @@ class Layout:
         self.look: Ints = style * 256 + tree.tag
         tag_hash = _mix(tree.depth * 256 + tree.tag)
         look_hash = _mix(tag_hash + self.look)
-        tag_hash[0] = look_hash[0] = 0
-        self.path: Ints = tree.inherit(look_hash, np.add)
+        path = self._sum_from_root(look_hash)
         keys = np.array(
             [
-                self.path[tree.owner],
-                tree.inherit(tag_hash, np.add)[tree.owner] + 1,
-                self.path[tree.parent[tree.owner]] + 2,
+                path[tree.owner],
+                self._sum_from_root(tag_hash)[tree.owner] + 1,
+                path[tree.parent[tree.owner]] + 2,
                 self.look[tree.owner] + 3,
             ]
         )
         self.groups: Ints = np.sort(keys, axis=None).searchsorted(keys)
+
+    def _sum_from_root(self, values: Ints) -> Ints:
+        """Add each node's value to its ancestors': a start tag adds it, an end tag removes it."""
+        tree = self.tree
+        steps = np.empty(2 * len(values), np.int64)
+        steps[tree.opens], steps[tree.closes] = values, -values
+        sums: Ints = steps.cumsum()[tree.opens]
+        return sums
 
     def _prose(self) -> Floats:
         """Estimate how much story-like text each block has."""

@@ -1,8 +1,4 @@
-"""The learned scorer: boosted trees and a small network, averaged, run on NumPy.
-
-The two err on different pages. The trees are symmetric (one question per level), so that
-all of them are evaluated in a few array operations.
-"""
+"""The learned scorer: a small network, run on NumPy."""
 
 from __future__ import annotations
 
@@ -14,10 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from harvester.errors import InputError
-from harvester.page.tree.outline import Floats, Ints
+from harvester.page.tree.outline import Floats
 
 MODEL_FILE = Path(__file__).with_name("model.npz")
-_BLOCKS_AT_ONCE = 2048
 # BLAS hands larger products to a thread pool, which costs more than it saves at this size.
 _ROWS_PER_PRODUCT = 32
 
@@ -26,10 +21,6 @@ _ROWS_PER_PRODUCT = 32
 class Scorer:
     """Plain arrays, as `training/` writes them."""
 
-    split_features: Ints  # (questions,)
-    split_borders: Floats  # (questions, 1)
-    tree_splits: Ints  # (levels, trees): which question each tree asks, last level first
-    leaves: Floats  # (trees, 2 ** levels)
     lowest: Floats  # (features, 1): the network is not asked about values it never saw
     highest: Floats
     weights_1: Floats
@@ -57,30 +48,14 @@ class Scorer:
             raise InputError(
                 "the body model was trained for another version of harvester; retrain it"
             )
-        starts = range(0, features.shape[1], _BLOCKS_AT_ONCE)
-        parts = (features[:, start : start + _BLOCKS_AT_ONCE] for start in starts)
-        log_odds = np.concatenate([self._trees(part) + self._network(part) for part in parts]) / 2
-        scores: Floats = 1 / (1 + np.exp(-log_odds.clip(-30, 30)))
-        return scores
-
-    def _trees(self, features: Floats) -> Floats:
-        answers = (features[self.split_features] > self.split_borders).view(np.uint8)
-        leaf = answers[self.tree_splits[0]]
-        for splits in self.tree_splits[1:]:
-            leaf += leaf
-            leaf += answers[splits]
-        trees, width = self.leaves.shape
-        sums: Floats = self.leaves.take(leaf + np.arange(0, trees * width, width)[:, None]).sum(0)
-        return sums
-
-    def _network(self, features: Floats) -> Floats:
         count = features.shape[1]
         inputs = np.zeros((count + -count % _ROWS_PER_PRODUCT, len(features)), np.float32)
         inputs[:count] = compress(np.minimum(np.maximum(features, self.lowest), self.highest)).T
         hidden = inputs.reshape(-1, _ROWS_PER_PRODUCT, len(features)) @ self.weights_1
         hidden = np.maximum(hidden + self.bias_1, 0) @ self.weights_2
-        output: Floats = np.maximum(hidden + self.bias_2, 0) @ self.weights_3 + self.bias_3
-        return output.ravel()[:count]
+        log_odds = np.maximum(hidden + self.bias_2, 0) @ self.weights_3 + self.bias_3
+        scores: Floats = 1 / (1 + np.exp(np.minimum(-log_odds.ravel()[:count], 30)))
+        return scores
 
 
 def compress(features: Floats) -> Floats:

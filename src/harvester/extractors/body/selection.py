@@ -9,6 +9,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
 from harvester.extractors.body.layout import Layout
 from harvester.extractors.body.rules import (
     additions,
@@ -42,6 +44,7 @@ RULES: tuple[tuple[str, bool, Rule], ...] = (
     ("caption", _DROP, captions.captions),
     ("teaser", _DROP, teasers.teasers),
     ("stock phrase", _DROP, filler.stock_phrases),
+    ("notice board's rows", _DROP, margins.board_rows),
     ("date or byline", _DROP, margins.datelines),
     ("signature", _DROP, margins.signatures),
     ("repeated", _DROP, filler.repeats),
@@ -59,12 +62,16 @@ class Selection:
 
 def select(layout: Layout, scores: Floats) -> Selection:
     kept = scores > threshold(scores, layout.size)
-    overruled = []
+    overruled, is_any_kept = [], np.count_nonzero(kept)
     for reason, keeps, rule in RULES:
-        if kept.any() and (named := rule(layout, kept, scores)) is not None:
-            changed = named & (kept != keeps)
-            kept = kept ^ changed
-            overruled.append((reason, changed))
+        if not is_any_kept:
+            break
+        if (named := rule(layout, kept, scores)) is not None:
+            changed = named & ~kept if keeps else named & kept
+            if np.count_nonzero(changed):
+                kept = kept ^ changed
+                overruled.append((reason, changed))
+                is_any_kept = np.count_nonzero(kept)
     return Selection(scores, kept, overruled)
 
 

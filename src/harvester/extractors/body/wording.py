@@ -11,19 +11,14 @@ from harvester.page.tree.outline import Flags, Floats, Ints
 
 _SAMPLE = 80
 _LARGEST = 2000  # past this, one block would outvote the rest of its page
-_KIND_COUNT = 11
-_OTHER, _SPACE, _DIGIT, _UPPER, _STOP, _COMMA, _COLON, _SEPARATOR, _WIDE, _MORE, _THAI = range(
-    _KIND_COUNT
-)
+_KIND_COUNT = 8
+_OTHER, _DIGIT, _STOP, _COLON, _SEPARATOR, _WIDE, _MORE, _THAI = range(_KIND_COUNT)
 _KINDS = np.zeros(0x10000, np.uint8)
-_KINDS[[code for code in range(0x530) if chr(code).isupper()]] = _UPPER
 _KINDS[0x3040:0xA000] = _KINDS[0xAC00:0xD7A4] = _WIDE
 _KINDS[0x0E00:0x0F00] = _THAI  # with Lao
 for _kind, _characters in {
-    _SPACE: " \n",
     _DIGIT: "0123456789٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹",
     _STOP: ".!?。．！？؟।۔։።",
-    _COMMA: ",;，、；،؛",
     _COLON: ":：",
     _SEPARATOR: "|/·•｜>›©@ⓒ",
     _MORE: "…]→",
@@ -41,15 +36,16 @@ class Wording:
         cells = np.arange(0, count * _KIND_COUNT, _KIND_COUNT).repeat(sampled)
         cells += _kinds("".join([text[:_SAMPLE] for text in texts]))
         shares = np.bincount(cells, minlength=count * _KIND_COUNT).reshape(count, -1).T / sampled
-        self.shares: Floats = shares[_SPACE:_WIDE]
         # A Chinese, Japanese or Korean character says as much as two or three letters.
         self.size: Floats = np.minimum(lengths * (1 + 1.7 * shares[_WIDE]), _LARGEST)
         endings = _kinds("".join([text[-2:].rjust(2) for text in texts]))
         is_stop, last = endings == _STOP, endings[1::2]
-        self.trails_off: Flags = (last == _MORE) | (is_stop[::2] & is_stop[1::2])
-        self.ends_sentence: Flags = (is_stop[::2] | is_stop[1::2]) & ~self.trails_off
+        trails_off = (last == _MORE) | (is_stop[::2] & is_stop[1::2])
+        self.ends_sentence: Flags = (is_stop[::2] | is_stop[1::2]) & ~trails_off
         self.ends_sentence |= (last == _THAI) & (lengths > 70)  # written without full stops
         self.has_label: Flags = (shares[_COLON] + shares[_SEPARATOR] > 0) & ~self.ends_sentence
+        # A date, a time or a count, as comments and teasers carry.
+        self.is_stamp: Flags = (shares[_DIGIT] > 0.15) & (lengths > 7) & (lengths < _SAMPLE)
         self.introduces: Flags = last == _COLON
         copies = Counter(texts)
         self.copies: Ints = np.fromiter(map(copies.__getitem__, texts), np.int64, count)

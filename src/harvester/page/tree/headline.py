@@ -37,9 +37,11 @@ def find_headline(tree: DensityTree, title: str | None) -> int | None:
         if prose is None:
             prose = running_total(np.maximum(sizes * (1 - tree.link_share) - 60, 0))
         follows = prose[min(block + _LOOK_AHEAD, len(tree))] - prose[block + 1]
+        # "Re: the title" heads a reply, and does not outrank the title in plain text.
+        is_quoted = not is_h1[block] and shown.find(wanted) > 0
         score = (
             3 * bool(is_h1[block])
-            + 2 * bool(is_heading)
+            + 2 * bool(is_heading and not is_quoted)
             + (shown == wanted)
             + min(follows / 300, 1.5)
             - 2 * bool(roles & _NOT_THE_HEADLINE)

@@ -43,7 +43,7 @@ _STANDFIRST_REACH = 12  # blocks below the headline
 def holes(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     """Keep sentences and code that stand between kept paragraphs of one container."""
     gaps = layout.between(kept) & ~kept
-    if not gaps.any():
+    if not np.count_nonzero(gaps):
         return None
     paragraphs, is_sentence = kept & (layout.size > PARAGRAPH), layout.wording.ends_sentence
     is_sibling = layout.sum_alike(layout.container, paragraphs) >= 2
@@ -94,6 +94,14 @@ def ending(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
 def rest_of_structures(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     """Decide a list, quote or table of data as a whole."""
     tree, size = layout.tree, layout.size
+    is_open = layout.roles & (Role.LIST | Role.TABLE | Role.QUOTE) != 0
+    is_open &= ~kept & (layout.roles & CHROME == 0)
+    # Only one that touches the story can be a part of it.
+    is_touching = layout.between(kept)
+    is_touching[1:] |= is_touching[:-1]
+    is_touching[:-1] |= kept[1:]
+    if not np.count_nonzero(is_open & is_touching):
+        return None
     is_table, is_whole = tree.tag == CODES["table"], _STRUCTURE[tree.tag]
     is_whole &= tree.tag[tree.parent] != CODES["li"]  # a nested list goes with the outer one
     if is_table.any():
@@ -108,7 +116,7 @@ def rest_of_structures(layout: Layout, kept: Flags, scores: Floats) -> Flags | N
     is_expected |= is_sibling & (scores[previous] > EVEN_ODDS)
     text = layout.sum_alike(whole, size)
     is_mostly_kept = layout.sum_alike(whole, size * kept) > 0.5 * text
-    candidates = (whole > 0) & ~kept & (layout.roles & CHROME == 0)
+    candidates = (whole > 0) & is_open
     candidates &= layout.between(kept) | is_expected | is_mostly_kept
     if not candidates.any():
         return None

@@ -77,6 +77,10 @@ def stragglers(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     if layout.headline is None:
         return None
     tree, is_link = layout.tree, layout.tree.link_share > NEARLY_ALL_LINKED
+    is_foot = (layout.index >= len(kept) - 2) & (layout.size < LONGEST_NOTE)
+    is_doubtful = kept & (is_foot | is_link | (scores < LIKELY))
+    if not np.count_nonzero(is_doubtful):
+        return None
     text = kept & ~is_link & (layout.size > PHRASE) & (layout.index > layout.headline)
     line = tree.lineage(int(tree.owner[layout.headline]))
     inside = tree.sum_by_node(text)[line]
@@ -85,8 +89,9 @@ def stragglers(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     if not len(frames) or tree.own_roles[frames[-1]] & Role.HEADER:
         return None
     outside = (layout.index < tree.first[frames[-1]]) | (layout.index >= tree.stop[frames[-1]])
+    if not np.count_nonzero(outside & is_doubtful):
+        return None
     is_apart = ~layout.shares_template_with(text & ~outside)
     is_apart |= tree.tag[frames[-1]] == CODES["td"]  # in a table layout, all paths look alike
-    is_foot = (layout.index >= len(kept) - 2) & (layout.size < LONGEST_NOTE)
-    drop: Flags = outside & is_apart & (is_foot | is_link | (scores < LIKELY))
+    drop: Flags = outside & is_apart & is_doubtful
     return drop

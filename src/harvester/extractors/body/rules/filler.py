@@ -22,6 +22,7 @@ from harvester.page.tree.masks import VERBATIM
 from harvester.page.tree.outline import Flags, Floats
 from harvester.page.tree.tags import CODES
 
+_QUOTED = Role.QUOTE | Role.BOX
 _SHORTEST_READ_ALSO, _SHORTEST_APPEAL = 30, 15
 _CLOSING_LINES = 3  # where an appeal is likely, whatever its score
 
@@ -55,6 +56,8 @@ def stock_phrases(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
 def repeats(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     """Drop second copies of a passage, made for other screen sizes or as pull quotes."""
     texts, parents = layout.tree.texts, layout.container
+    if not np.count_nonzero(kept & ((layout.wording.copies > 1) | (layout.roles & _QUOTED != 0))):
+        return None
     passages = kept & (layout.size > PHRASE) & (layout.roles & (VERBATIM | Role.LIST) == 0)
     drop = np.zeros(len(kept), np.bool_)
     copied = (passages & (layout.wording.copies > 1) & (layout.size > LINE)).nonzero()[0]
@@ -65,7 +68,7 @@ def repeats(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
         # Within one container, repeating is the author's choice.
         drop[block] = parents[original] != parents[block]
     quotes = passages & ~drop & (layout.size < LONGEST_ASIDE)
-    quotes &= layout.roles & (Role.QUOTE | Role.BOX) != 0
+    quotes &= layout.roles & _QUOTED != 0
     if quotes.any():
         others = (passages & ~quotes & ~drop).nonzero()[0][:500].tolist()
         story = "\n".join([texts[block] for block in others])
@@ -76,10 +79,12 @@ def repeats(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
 
 def stray_headings(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     """Drop headings after the last kept text, and those that head only dropped links."""
-    is_title = kept & layout.is_heading & (layout.size < LONGEST_HEADING)
-    is_title &= ~layout.wording.ends_sentence
+    is_title = kept & layout.is_heading
+    if not np.count_nonzero(is_title):
+        return None
+    is_title &= (layout.size < LONGEST_HEADING) & ~layout.wording.ends_sentence
     text = (kept & ~is_title).nonzero()[0]
-    if not len(text) or not is_title.any():
+    if not len(text):
         return None
     is_dropped_link = (layout.tree.link_share > MOSTLY_LINKED) & ~kept
     heads_links = np.concatenate((is_dropped_link[1:], [False]))

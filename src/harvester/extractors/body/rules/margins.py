@@ -17,6 +17,7 @@ from harvester.extractors.body.rules.thresholds import (
 from harvester.lexicon import pattern
 from harvester.page.tree import Role
 from harvester.page.tree.outline import Flags, Floats
+from harvester.page.tree.tags import tag_set
 
 _STRUCTURED = Role.CODE | Role.TABLE | Role.LIST | Role.QUOTE
 _LINES_AT_AN_END = 5
@@ -27,6 +28,8 @@ _DAY = re.compile(
 )
 _CLAUSE = re.compile(r"(?: [a-zà-ÿа-я]+\b,?){4}")
 _BYLINE = r"{byline_starts} [A-Z]\S+ [A-Z]"
+_CELL = tag_set("dt dd th td li")
+_MOST_ROWS = 20  # labels and values, counted apart
 
 
 def datelines(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
@@ -47,6 +50,22 @@ def datelines(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
             continue
         is_byline = pattern(_BYLINE).match(text) and not is_sentence[block]
         drop[block] = is_byline or (_is_date(text) and not is_timeline)
+    return drop
+
+
+def board_rows(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+    """Drop the labelled rows that file a notice on its board, told by their count of views."""
+    start = int((kept & (layout.size > PHRASE) & layout.wording.ends_sentence).argmax())
+    if not np.count_nonzero(kept[:start]):
+        return None
+    first = max(start - _MOST_ROWS, 0, layout.headline or 0)
+    is_row = _CELL[layout.tag] & (layout.size < PARAGRAPH)
+    rows, texts = (is_row[first:start].nonzero()[0] + first).tolist(), layout.tree.texts
+    counts = (f"{texts[row - 1]} {texts[row]}".lower() for row in rows if texts[row][-1].isdigit())
+    if not any(map(pattern("{view_counts}").search, counts)):
+        return None
+    drop = np.zeros(len(kept), np.bool_)
+    drop[rows] = [not (_is_term(texts[row]) or _is_term(texts[row - 1])) for row in rows]
     return drop
 
 
@@ -83,6 +102,8 @@ def comments(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     if len(paragraphs) < 2 or layout.is_forum or layout.is_live_blog:
         return None
     start, stop = paragraphs[0], paragraphs[-1]
+    if not np.count_nonzero(layout.is_heading[start:stop]):
+        return None
     headings = layout.is_heading & (layout.tree.link_share <= HALF_LINKED)
     drop = np.zeros(len(kept), np.bool_)
     for block in (headings[start:stop].nonzero()[0][:100] + start).tolist():

@@ -7,6 +7,7 @@ import numpy as np
 from harvester.extractors.body.layout import Layout
 from harvester.extractors.body.rules.thresholds import (
     ENOUGH_STORY,
+    HALF_LINKED,
     LIKELY,
     LINE,
     LONGEST_NOTE,
@@ -63,7 +64,9 @@ def by_role(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     # Names mislead, so a name counts only on a minor part that the model has doubts about.
     limit = _MINOR_SHARE * mass.sum()
     is_minor = (layout.tree.sum_by_node(mass) < limit) & ~layout.holds_anchor
-    marked = layout.roles_from(is_minor) & _ASIDES != 0
+    names = layout.roles_from(is_minor) & _ASIDES
+    # A table of contents is links. The sections that it leads to are often named after it.
+    marked = (names != 0) & ((names != Role.CONTENTS) | (layout.tree.link_share > HALF_LINKED))
     marked &= layout.roles & (VERBATIM | Role.QUOTE) == 0
     if mass[marked].sum() < limit:
         drop |= marked & (scores < np.where(layout.roles & Role.RELATED, _BAR_FOR_RELATED, SURE))

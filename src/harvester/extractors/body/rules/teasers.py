@@ -14,7 +14,6 @@ from harvester.extractors.body.rules.thresholds import (
     LINE,
     MOSTLY_LINKED,
     NEARLY_ALL_LINKED,
-    VERY_LIKELY,
 )
 from harvester.page.parsing import Element
 from harvester.page.tree import Role
@@ -36,6 +35,9 @@ def teasers(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     """Drop headlines that link to another page of the site, and the small cards they open."""
     tree, parents, size = layout.tree, layout.container, layout.size
     titles = tree.first[parents]
+    is_linked = tree.link_share > MOSTLY_LINKED
+    if not np.count_nonzero(kept & (is_linked | is_linked[titles])):
+        return None
     is_title = layout.is_heading | (size > _SHORTEST_TITLE)
     is_linked_title = is_title & (tree.link_share > NEARLY_ALL_LINKED)
     is_small = (layout.span[parents] <= _BLOCKS_IN_A_CARD) & (tree.ink[parents] < _LARGEST_CARD)
@@ -59,7 +61,8 @@ def teasers(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     for block in drop.nonzero()[0].tolist():
         drop[block] = _leads_to_own_page(tree.elements[link_of[block]], layout.base_url)
     if drop.sum() > _MOST_TEASERS:  # many, in the midst of the story, are its items
-        drop &= ~(layout.between(story) & in_card & (scores > VERY_LIKELY))
+        is_likely = layout.sum_alike(parents, size * (scores - EVEN_ODDS)) > 0
+        drop &= ~(layout.between(story) & in_card & is_likely)
     return drop
 
 

@@ -1,0 +1,116 @@
+"""Markup set into a labelled page: a story's lesser parts, what interrupts it, and what follows.
+
+No feature reads words, so the added text is the story's own, backwards: it has the right script
+and rhythm, and matches no label.
+"""
+
+from __future__ import annotations
+
+import random
+
+from lxml import etree
+
+from harvester.page.parsing import Element
+
+STORY_MARK = "data-story"  # on what is added as a part of the story
+
+
+def enrich(paragraphs: list[Element], texts: list[str], rng: random.Random) -> None:
+    """Give the story short lines, a list of facts or a closing section, as notices have."""
+    for kind in rng.sample(["line", "facts", "section"], rng.randint(1, 2)):
+        part = etree.Element("div", {STORY_MARK: ""})
+        after = rng.choice(paragraphs[:-1])
+        if kind == "line":
+            part.text = f"{_label(texts, rng, rng.randint(5, 30))} {rng.choice(['', '2031/47'])}"
+        elif kind == "facts":
+            part.tag, tags = rng.choice([("dl", ("dt", "dd")), ("ul", ("li", "li"))])
+            for tag in tags * rng.randint(1, 3):
+                _add(part, tag, _label(texts, rng, rng.randint(5, 25)))
+        else:
+            part.tag, after = rng.choice(["div", "section"]), paragraphs[-1]
+            _add(part, rng.choice(["h2", "h3"]), _label(texts, rng, rng.randint(8, 25)))
+            for _ in range(rng.randint(1, 2)):
+                _add(part, "p", _filler(texts, rng, rng.randint(35, 160)))
+        after.addnext(part)
+
+
+def make_live(paragraphs: list[Element], texts: list[str], rng: random.Random) -> None:
+    """Turn all but the opening into a live blog's entries, each with a time and a heading."""
+    tag, heading = rng.choice(["article", "div", "section"]), rng.choice(["h2", "h3"])
+    foot = rng.choice([None, _label(texts, rng, 14)])
+    for paragraph in paragraphs[1:]:
+        entry = etree.Element(tag, {"class": "zv"})
+        paragraph.addprevious(entry)
+        _add(entry, "time", f"{rng.randint(0, 23):02}:{rng.randint(0, 59):02} GMT")
+        _add(entry, heading, _label(texts, rng, rng.randint(12, 50))).set(STORY_MARK, "")
+        entry.append(paragraph)
+        _add(entry, "a", foot)
+
+
+def interrupt(paragraphs: list[Element], texts: list[str], rng: random.Random) -> None:
+    """Set an advert or links into the story, and give what follows other markup."""
+    is_last = rng.random() < 0.35
+    resumed = paragraphs[-1] if is_last else rng.choice(paragraphs[1:])
+    box = etree.Element("div", {"class": rng.choice(["ad", "ad-slot", "related", "", "zq"])})
+    for _ in range(rng.randint(0, 4)):
+        _add(_add(box, "div"), "a", _label(texts, rng, 60))
+    resumed.addprevious(box)
+    if is_last:
+        resumed.tag = "span"
+        resumed.attrib.clear()
+        return
+    rest = etree.Element("div", {"class": rng.choice(["", "zw", "more"])})
+    inner = rng.choice([rest, _add(rest, "div")])
+    inner.extend([resumed, *resumed.itersiblings()])
+    story = box.getparent()
+    if rng.random() < 0.6 and story.tag not in ("body", "html"):
+        story.addnext(box)
+    box.addnext(rest)
+
+
+def append_others(paragraphs: list[Element], texts: list[str], rng: random.Random) -> None:
+    """Follow the story with readers' comments or with teasers, and no names to tell them by."""
+    are_comments = rng.random() < 0.6
+    section = etree.Element("div")
+    if rng.random() < 0.7:
+        _add(section, rng.choice(["h2", "h3", "b"]), _label(texts, rng, 14))
+    item_tag, text_tag = rng.choice([("div", "p"), ("div", "div"), ("li", "p"), ("td", "font")])
+    is_stamp_first, is_linked, longest = rng.random() < 0.6, rng.random() < 0.5, rng.randint(1, 5)
+    for _ in range(rng.randint(2, 12)):
+        item = _add(section, item_tag)
+        line = _add(item, "div" if are_comments or is_linked else "h4")
+        if are_comments:
+            name = _add(line, "a" if is_linked else "b", _label(texts, rng, 10))
+            name.tail = " {}-{}-{} {}:{}".format(
+                *(
+                    rng.randint(*span)
+                    for span in ((2003, 2024), (1, 12), (1, 28), (0, 23), (10, 59))
+                )
+            )
+        else:
+            _add(line, "a", _label(texts, rng, 70))
+        for _ in range(rng.randint(1, 2) if are_comments else 1):
+            _add(item, text_tag, _filler(texts, rng, rng.randint(30, 120 * longest)))
+        if are_comments and not is_stamp_first:
+            item.append(line)
+    place = paragraphs[-1]
+    for _ in range(rng.randint(1, 3)):
+        if place.getparent().tag not in ("body", "html"):
+            place = place.getparent()
+    place.addnext(section)
+
+
+def _filler(texts: list[str], rng: random.Random, longest: int) -> str:
+    text = rng.choice(texts)
+    start = rng.randrange(max(len(text) - longest, 1))
+    return text[start : start + longest][::-1].strip(" .,。，").capitalize() + text[-1]
+
+
+def _label(texts: list[str], rng: random.Random, longest: int) -> str:
+    return _filler(texts, rng, longest)[:-1]
+
+
+def _add(parent: Element, tag: str, text: str | None = None) -> Element:
+    element = etree.SubElement(parent, tag)
+    element.text = text
+    return element
