@@ -13,6 +13,7 @@ from .errors import LimitError as LimitError
 from .errors import MissingExtraError as MissingExtraError
 from .errors import NotHTMLError as NotHTMLError
 from .errors import SelectorError as SelectorError
+from .extractors import Attachment as Attachment
 from .extractors import Dates as Dates
 from .extractors import DensityBody as DensityBody
 from .extractors import Extractors as Extractors

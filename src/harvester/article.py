@@ -9,10 +9,11 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from harvester.errors import InputError, NotHTMLError
-from harvester.extractors import Extractors
+from harvester.extractors import Attachment, Extractors
 from harvester.extractors.evidence import Evidence, Origin
 from harvester.extractors.kinds import PageKind
 from harvester.extractors.reading import ADDRESS, KIND, NAMES, TEXT, Shape, read_fields
+from harvester.formats.addresses import images_of, links_of, videos_of
 from harvester.formats.blocks import Body
 from harvester.formats.text import to_text
 from harvester.page.document import Document, UrlLike
@@ -22,6 +23,11 @@ from harvester.page.selectors import compile_selectors
 from harvester.plumbing.zones import resolve_timezone
 
 _STANDARD = Extractors()
+_FLAG = Shape(bool, lambda page, flag: bool(flag))
+_FILES = Shape(
+    (tuple, list), lambda page, files: tuple(Attachment(*map(str, each)) for each in files or ())
+)
+_ADDRESS_LISTS = ("links", "images", "videos")
 
 
 def _extracted(shape: Shape, default: object = None) -> Any:
@@ -74,9 +80,7 @@ class Article:
 
     @property
     def markdown(self) -> str:
-        from harvester.formats.markdown import to_markdown
-
-        return to_markdown(self.body)
+        return self.to_markdown()
 
     @property
     def html(self) -> str:
@@ -85,6 +89,23 @@ class Article:
         return to_html(self.body)
 
     evidence: Mapping[str, str] = field(default=Evidence(), repr=False, compare=False)
+
+    @cached_property
+    def links(self) -> tuple[str, ...]:
+        return links_of(self.body)
+
+    @cached_property
+    def images(self) -> tuple[str, ...]:
+        return images_of(self.body)
+
+    @cached_property
+    def videos(self) -> tuple[str, ...]:
+        return videos_of(self.body)
+
+    attachments: tuple[Attachment, ...] = _extracted(_FILES, ())
+    next_page: str | None = _extracted(ADDRESS)
+    is_paywalled: bool = _extracted(_FLAG, False)
+
     origins: Mapping[str, Origin] = _unrecorded(Evidence(), compare=False)  # keyed as `evidence`
     body: Body = _unrecorded(Body())  # noqa: RUF009
     declared_language: str | None = _unrecorded(None)
@@ -134,7 +155,16 @@ class Article:
         article = cls(**values, body=body, declared_language=record.get("language"))
         if "language" in record:  # as recorded, whatever it would be taken for today
             vars(article)["language"] = record["language"]
+        for name in _ADDRESS_LISTS:  # the record may have these without `html`
+            if record.get(name) is not None:
+                vars(article)[name] = _from_json(name, record[name])
         return article
+
+    def to_markdown(self, *, links: bool = True, images: bool = True) -> str:
+        """`markdown`, with switches. A link that is left out leaves its text."""
+        from harvester.formats.markdown import to_markdown
+
+        return to_markdown(self.body, links=links, images=images)
 
     def to_dict(self, fields: Iterable[str] | None = None) -> dict[str, Any]:
         """Return JSON-ready values: all of `FIELDS`, or those named."""
@@ -197,19 +227,31 @@ def read(document: Document, options: Options | None = None) -> Reading:
     except NotHTMLError as error:
         raise document.refusal(error) from None
     values = read_fields(page, options.extractors or _STANDARD, _SHAPES)
+    if values["next_page"] and values["page_kind"] is not PageKind.ARTICLE:
+        _drop_next_page(values, page)
     return Reading(page, Article(url=page.url, source=document.source or None, **values))
+
+
+def _drop_next_page(values: dict[str, Any], page: Page) -> None:
+    """A listing's next page is no story's. A story's last lines may look like a listing, though."""
+    if not page.metadata.linked.has_story:
+        values["next_page"] = None
+        values["evidence"] = Evidence(values["evidence"], next_page="the page is not a story")
 
 
 def _from_json(name: str, value: Any) -> Any:
     readers: dict[str, Callable[[Any], object]] = {
         **dict.fromkeys(("published", "modified"), date.fromisoformat),
         **dict.fromkeys(("published_at", "modified_at"), datetime.fromisoformat),
+        **dict.fromkeys(_ADDRESS_LISTS, tuple),
+        "attachments": lambda files: tuple(Attachment(one["url"], one["name"]) for one in files),
+        "is_paywalled": {True: True, False: False}.__getitem__,
         "page_kind": PageKind,
         "evidence": Evidence,
     }
     try:
         return readers.get(name, tuple if _SHAPES.get(name) is NAMES else str)(value)
-    except (TypeError, ValueError):
+    except (KeyError, TypeError, ValueError):
         raise InputError(f"the record's {name} cannot be {value!r:.80}") from None
 
 
@@ -220,6 +262,8 @@ def _json_ready(value: object) -> object:
         return value
     if isinstance(value, date):
         return value.isoformat()
+    if isinstance(value, Attachment):
+        return value._asdict()
     if isinstance(value, tuple):
-        return list(value)
+        return list(map(_json_ready, value))
     return dict(value) if isinstance(value, Mapping) else value

@@ -45,7 +45,7 @@ def test_to_dict_is_json_ready_and_picks_fields():
 
 
 def test_every_field_has_evidence():
-    derived = {"url", "markdown", "html", "page_kind", "evidence"}
+    derived = {"url", "markdown", "html", "page_kind", "evidence", "links", "images", "videos"}
     evidence = harvester.extract(page()).evidence
     assert set(evidence) == set(FIELDS) - derived
     assert all(evidence.values())

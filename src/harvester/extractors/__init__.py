@@ -6,13 +6,16 @@ import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from harvester.extractors.attachments import Attachment, extract_attachments
 from harvester.extractors.authors import extract_authors
 from harvester.extractors.body import DensityBody
 from harvester.extractors.canonical_url import extract_canonical_url
 from harvester.extractors.date import extract_date
 from harvester.extractors.image import extract_image
 from harvester.extractors.kinds import PageKind
+from harvester.extractors.next_page import extract_next_page
 from harvester.extractors.page_kind import extract_page_kind
+from harvester.extractors.paywall import extract_is_paywalled
 from harvester.extractors.protocols import (
     BodyExtractor,
     Dates,
@@ -25,7 +28,7 @@ from harvester.extractors.summary import extract_summary
 from harvester.extractors.tags import extract_tags
 from harvester.extractors.title import extract_title
 
-__all__ = ["Dates", "DensityBody", "Extractors", "Found"]
+__all__ = ["Attachment", "Dates", "DensityBody", "Extractors", "Found"]
 _DENSITY_BODY = DensityBody()
 
 
@@ -43,3 +46,6 @@ class Extractors:
     site_name: FieldExtractor[str] = extract_site_name
     canonical_url: FieldExtractor[str] = extract_canonical_url
     page_kind: FieldExtractor[PageKind] = extract_page_kind
+    attachments: FieldExtractor[Sequence[Attachment]] = extract_attachments
+    next_page: FieldExtractor[str] = extract_next_page
+    is_paywalled: FieldExtractor[bool] = extract_is_paywalled

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from harvester.extractors.surroundings import nodes_around
 from harvester.formats.blocks import Body
 from harvester.page.page import Page
 from harvester.page.tree import Role
@@ -51,12 +52,7 @@ class Nearby:
 
     def nodes(self, blocks: range) -> range:
         """Return the nodes that start in or just around these blocks."""
-        tree = self.tree
-        if not blocks:
-            return range(0)
-        start = tree.stops[blocks.start - 1] if blocks.start else 0
-        stop = tree.starts[blocks.stop] if blocks.stop < len(tree) else len(tree.pieces)
-        return range(*tree.opens.searchsorted((start, stop)).tolist())
+        return nodes_around(self.tree, blocks.start, blocks.stop) if blocks else range(0)
 
     def roles(self, block: int) -> int:
         """Return a block's roles, less those of the wrappers that it shares with the headline."""

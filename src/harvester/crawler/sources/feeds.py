@@ -25,9 +25,9 @@ from harvester.crawler.sources.listing import (
     latest_time,
 )
 from harvester.crawler.sources.mending import legal, mend, well_formed
-from harvester.crawler.sources.url_cues import is_document
 from harvester.crawler.store.keys import digest, url_key
 from harvester.dates import read_date
+from harvester.page.files import is_document
 from harvester.plumbing.urls import clean
 
 _ITEMS = "item|entry"

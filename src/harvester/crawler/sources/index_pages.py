@@ -21,13 +21,9 @@ from harvester.crawler.sources.page_links import (
 )
 from harvester.crawler.sources.paging import is_paging
 from harvester.crawler.sources.rows import Rows, title_in
-from harvester.crawler.sources.script_links import Call
 from harvester.crawler.sources.url_cues import (
     are_siblings,
     is_asset,
-    is_document,
-    is_download,
-    is_file_name,
     is_furniture,
     is_topic,
     looks_like_story,
@@ -35,8 +31,10 @@ from harvester.crawler.sources.url_cues import (
 )
 from harvester.crawler.store.keys import url_key
 from harvester.dates import day_in_url
+from harvester.page.files import is_document, is_download, is_file_name
 from harvester.page.page import Page
 from harvester.page.parsing import Element
+from harvester.page.script_links import Call
 from harvester.plumbing.urls import clean
 
 MAX_FEEDS = 5

@@ -7,9 +7,9 @@ import re
 from harvester import lexicon
 from harvester.crawler.sources.page_links import PageLink
 from harvester.page.page import Page
+from harvester.page.pagers import is_in_pager, names_of, number_in
 
 _LONGEST_LABEL = 30
-_PAGER_CLASS = re.compile(r"pag(er|ing|inat|e[-_]?n)|nav-links|older", re.IGNORECASE)
 _PAGE_NUMBER = re.compile(
     r"(?:/page/|[?&](?:\w*(?:page|pg)\w*|p|cp|pn)=|/(?:index|list)[_-])(\d{1,5})(?:[/&.?]|$)", re.I
 )
@@ -36,10 +36,9 @@ def _shows_page_number(link: PageLink) -> bool:
 def next_page(page: Page, links: list[PageLink], number: int) -> str | None:
     """Return the `href` of the page that follows this one, which is page `number` of its list."""
     links = [link for link in links if link.href and len(link.label) <= _LONGEST_LABEL]
-    wanted = str(number + 1)
     # A number goes first: on many boards "next" skips ten pages.
     for link in links:
-        if link.label.strip("[]() ") == wanted and (_shows_page_number(link) or _in_pager(link)):
+        if number_in(link.label) == number + 1 and (_shows_page_number(link) or _in_pager(link)):
             return link.href
     for element in page.root.xpath("(//link | //a)[@rel and @href]"):
         if "next" in element.get("rel").lower().split():
@@ -51,14 +50,8 @@ def next_page(page: Page, links: list[PageLink], number: int) -> str | None:
 
 
 def _in_pager(link: PageLink) -> bool:
-    classes = _values(link, "ancestor-or-self::*[position() < 4]/@class")
-    return any(map(_PAGER_CLASS.search, classes))
+    return link.element is not None and is_in_pager(link.element)
 
 
 def _names(link: PageLink) -> list[str]:
-    names = _values(link, "@title | @aria-label | img/@alt")
-    return [name.lower() for name in (link.label, *names)]
-
-
-def _values(link: PageLink, path: str) -> list[str]:
-    return [] if link.element is None else link.element.xpath(path)
+    return names_of(link.element, link.label)

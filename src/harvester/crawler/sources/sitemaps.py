@@ -19,9 +19,10 @@ from harvester.crawler.sources.listing import (
     latest_time,
 )
 from harvester.crawler.sources.mending import damaged_items, legal, well_formed
-from harvester.crawler.sources.url_cues import is_asset, is_document, is_furniture
+from harvester.crawler.sources.url_cues import is_asset, is_furniture
 from harvester.crawler.store.keys import url_key
 from harvester.dates import read_date
+from harvester.page.files import is_document
 from harvester.plumbing.urls import clean, is_url
 
 MAX_PARTS = 20

@@ -8,14 +8,12 @@ from urllib.parse import urlsplit
 
 from publicsuffixlist import PublicSuffixList
 
+from harvester.page.files import is_document as is_document
+
 _ASSET = re.compile(
     r"\.(jpe?g|png|gif|webp|avif|svg|ico|json|xml|rss|atom|zip|gz|mp[34]|m4a|mov|webm"
     r"|woff2?|exe|dmg|apk|ics)$",
     re.IGNORECASE,
-)
-_DOCUMENT = re.compile(r"\.(pdf|hwpx?|docx?|xlsx?|pptx?|od[tsp]|rtf|csv|zip)($|[?&;])", re.I)
-_DOWNLOAD = re.compile(
-    r"[/_](\w{0,30}file_?down\w{0,30}|download(_?file)?)(\.\w+)?\?", re.IGNORECASE
 )
 _TOPIC = re.compile(
     r"/(tags?|categor(y|ies)|topics?|authors?)/(?=[^/]*[-_\d])[^/]+/?$", re.IGNORECASE
@@ -40,18 +38,6 @@ _ID_IN_QUERY = re.compile(r"(^|&)(?!paged?=)[^=&]*=[^&]*\d")
 
 def is_asset(url: str) -> bool:
     return _ASSET.search(urlsplit(url).path) is not None
-
-
-def is_document(url: str) -> bool:
-    return _DOCUMENT.search(url, url.find("/", len("https://"))) is not None
-
-
-def is_download(url: str) -> bool:
-    return _DOWNLOAD.search(url) is not None
-
-
-def is_file_name(text: str) -> bool:
-    return _DOCUMENT.search(text) is not None
 
 
 def is_topic(url: str) -> bool:

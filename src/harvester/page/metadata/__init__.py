@@ -109,14 +109,20 @@ class Metadata:
         return self.first(*names) or plain(self.linked.get("description")) or None
 
     @property
-    def article_body(self) -> str | None:
-        """The story's text in JSON-LD, unless it is marked as being for subscribers."""
+    def is_paid(self) -> bool:
+        """Whether JSON-LD marks the story as being for subscribers. The page may still show it."""
         story = self.linked.story
         parts = [story, self.linked.web_page, *listed(story.get("hasPart"))]
         access = (part.get("isAccessibleForFree") for part in parts if isinstance(part, dict))
-        if any(str(free).lower().endswith("false") for free in access):
+        return any(str(free).lower().endswith("false") for free in access)
+
+    @property
+    def article_body(self) -> str | None:
+        """The story's text in JSON-LD, unless it is for subscribers."""
+        if self.is_paid:
             return None
-        texts = [text for text in listed(story.get("articleBody")) if isinstance(text, str)]
+        stated = listed(self.linked.story.get("articleBody"))
+        texts = [text for text in stated if isinstance(text, str)]
         return well_formed("\n\n".join(texts)).strip() or None
 
     @cached_property
@@ -133,11 +139,11 @@ class Metadata:
     @cached_property
     def _links(self) -> dict[str, str | None]:
         links = reversed(self._elements("link"))
-        wanted = ("canonical", "image_src")
+        wanted = ("canonical", "image_src", "next")
         return {
             relation: link.get("href")
             for link in links
-            if (relation := link.get("rel", "").lower()) in wanted
+            if (relation := link.get("rel", "").lower().partition(" ")[0]) in wanted
         }
 
     def _is_site_name(self, name: str) -> bool:

@@ -1,0 +1,142 @@
+"""The attachments: the files that a story links to, and those that stand in a row beside it."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from harvester.extractors.protocols import Found
+from harvester.extractors.surroundings import nodes_around, story_blocks
+from harvester.formats.blocks import Body
+from harvester.lexicon import pattern
+from harvester.page.files import FORMATS, is_document, is_download
+from harvester.page.page import Page
+from harvester.page.tree import DensityTree, Role
+from harvester.page.tree.masks import ELSEWHERE
+from harvester.page.tree.tags import CODES
+from harvester.plumbing.urls import redact
+
+
+class Attachment(NamedTuple):
+    """A file that a story or notice offers. `name` is what the page calls it."""
+
+    url: str
+    name: str
+
+
+_NEXT_TO, _REACH = 4, 25  # blocks past the story's end
+_MOST_LINKS, _LONGEST_NAME, _LONGEST_LABEL = 2000, 300, 40
+_ENDING = re.compile(rf"\.(?:{FORMATS})\b(?![./]\w)")
+_HINTS = ("down", "file", "attach", "pdf", "javascript:")
+_NAME = rf"(?i).*\S\.(?:{FORMATS})(?![a-z\d]|[./]\w)"
+_FORMAT_NOTE = rf"(?i)[(\[](?:{FORMATS})(?:[)\]]|\W+\d)|\b(?:{FORMATS})\W+[\d.,]+ ?[km]b"
+_SIZE = r"(?i)\s*[(\[][^()\[\]]{0,20}\d ?(?:[km]i?[bo]?|bytes?)[)\]]$"
+_OTHER_FILE = r"(?i)\.(?:jpe?g|png|gif|webp|bmp|mp[34]|exe|apk|dmg|ics)\b"
+_VIEWER = r"(?i)viewer|preview|share|/intent/"
+
+
+def extract_attachments(page: Page, title: str | None, body: Body) -> Found[tuple[Attachment, ...]]:
+    tree, story = page.tree, story_blocks(page, title, body)
+    nodes = nodes_around(tree, story.start, story.stop + _REACH)
+    links = ((tree.tag[nodes.start : nodes.stop] == CODES["a"]).nonzero()[0] + nodes.start)[
+        :_MOST_LINKS
+    ]
+    blocks = tree.first[links].clip(max=len(tree) - 1).tolist() if len(tree) else []
+    files: dict[str, str] = {}
+    end = story.stop  # moves on with each file, since they come in lists
+    for node, block in _suspects(tree, links.tolist(), blocks):
+        found = _file_at(page, node, block)
+        if found and _belongs(tree, block, story, end):
+            end = max(end, block + 1)
+            # An icon and a name often link to one file.
+            files[found.url] = files.get(found.url) or found.name
+    attachments = tuple(Attachment(url, name or _last_part(url)) for url, name in files.items())
+    return Found(attachments, "links to files" if files else "no link to a file")
+
+
+def _suspects(tree: DensityTree, links: list[int], blocks: list[int]) -> list[tuple[int, int]]:
+    """Return the links worth a closer look, each with its block. Most pages have none."""
+    hrefs = [tree.elements[node].get("href", "") for node in links]
+    texts = {block: tree.texts[block] for block in blocks}
+    if not _has_hint(" ".join(hrefs), " ".join(texts.values())):
+        return []
+    named = {block for block, text in texts.items() if _has_hint("", text)}
+    return [
+        (node, block)
+        for node, block, href in zip(links, blocks, hrefs, strict=False)
+        if block in named or _has_hint(href, "")
+    ]
+
+
+def _has_hint(address: str, text: str) -> bool:
+    address = address.lower()
+    both = f"{address} {text.lower()}"
+    return "pdf" in both or any(map(address.__contains__, _HINTS)) or bool(_ENDING.search(both))
+
+
+def _file_at(page: Page, node: int, block: int) -> Attachment | None:
+    """Return the file that a link leads to, with no name if the page gives none."""
+    tree = page.tree
+    link, label = tree.elements[node], tree.node_text(node)[:_LONGEST_NAME]
+    if not tree.shown[node] or not (url := _target(page, node)):
+        return None
+    others = (
+        link.get("download"),
+        link.get("title"),
+        *(img.get("alt") for img in link.iter("img")),
+    )
+    names = [label, *(" ".join(name[:_LONGEST_NAME].split()) for name in others if name)]
+    name = next((found[0] for each in names if (found := re.match(_NAME, each))), "")
+    if not is_document(url.partition("?")[0]):
+        is_file = name or is_document(url) or is_download(url) or re.search(_FORMAT_NOTE, label)
+        if not is_file or re.search(_OTHER_FILE, f"{label} {url}"):
+            return None
+        if re.search(_VIEWER, url) and not re.match(_NAME, label):
+            return None
+    if "://" in name:
+        return Attachment(url, "")
+    if not re.match(_NAME, label) and _says_something(label):
+        return Attachment(url, re.sub(_SIZE, "", label))
+    # "report.pdf [Download]"
+    beside = tree.texts[block] if len(tree.texts[block]) < _LONGEST_NAME else ""
+    if not name and len(_ENDING.findall(beside.lower())) == 1:
+        name = found[0] if (found := re.match(_NAME, beside.removeprefix(label).strip())) else ""
+    return Attachment(url, name)
+
+
+def _target(page: Page, node: int) -> str | None:
+    link = page.tree.elements[node]
+    href: str | None = link.get("href", "").strip()
+    if not href or href.lower().startswith(("#", "javascript:")):
+        from harvester.page.script_links import address_in
+
+        href = address_in(link.get("onclick", "")) or address_in(unquote(href or ""))
+    url = page.absolute(href)
+    return url and redact(url).partition("#")[0]
+
+
+def _says_something(label: str) -> bool:
+    return not pattern(r"\W*(?:(?:{link_filler}|{attachment_labels})\W*){0,3}").fullmatch(
+        label.lower()
+    )
+
+
+def _belongs(tree: DensityTree, block: int, story: range, end: int) -> bool:
+    """Whether a link is the story's, unlike the price list or the privacy policy of its site."""
+    roles = int(tree.roles[block]) & ~int(tree.roles[story.start] & tree.roles[story.stop - 1])
+    is_labelled = any(
+        len(text) < _LONGEST_LABEL
+        and pattern(r"\W*{attachment_labels}(?![a-z])").match(text.lower())
+        for text in tree.texts[max(block - 2, 0) : block + 1]
+    )
+    if roles & (ELSEWHERE | Role.ADVERT | Role.SHARE):
+        return is_labelled and not roles & (Role.COMMENT | Role.NAV | Role.ADVERT)
+    return bool(block < end + _NEXT_TO or is_labelled or roles & Role.CONTACT)
+
+
+def _last_part(url: str) -> str:
+    parts = urlsplit(url)
+    names = re.split(r"[/=&;]", unquote(f"{parts.path}/{parts.query}"))
+    fallback = parts.path.rstrip("/").rpartition("/")[2]
+    return next((name for name in reversed(names) if re.fullmatch(_NAME, name)), fallback)

@@ -1,0 +1,181 @@
+"""The next page of the same story.
+
+"Next" also leads to the next story, to more comments and through a list below a notice. What
+sets a story's own page apart is its address: the story's, with a page number.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from harvester.extractors.page_numbers import Place, place_of
+from harvester.extractors.protocols import Found
+from harvester.extractors.surroundings import nodes_around
+from harvester.formats.blocks import Body
+from harvester.lexicon import pattern
+from harvester.page.page import Page
+from harvester.page.pagers import names_of, number_in
+from harvester.page.parsing import Element
+from harvester.page.tree import Role
+from harvester.page.tree.tags import CODES
+from harvester.plumbing.urls import redact
+
+_REACH, _MOST_LINKS = 40, 1000
+_LONGEST_ADDRESS, _LONGEST_LABEL = 2000, 200
+_ROWS_IN_A_LIST = 4
+_SMALL_NUMBER = re.compile(r"(?<![\d%])\d{1,3}(?:/?$|/?[?&#]|\.[a-z]{3,5}\b)")
+_ENDING = re.compile(r"(?:[-_/,](?:page[-_/]?)?\d{1,3})?(?:\.[a-z]{3,5})?/?$")
+_COMMENTS = r"(?i)[ck]omment|disqus|repl(?:y|ies)"
+_THREAD = r"//forums?\.|/(?:forums?|threads?|topic|discussions)/|/(?:show|view)(?:thread|topic)"
+_NONE: Found[str | None] = Found(None, "no link to another page of the story")
+
+
+class _Turn(NamedTuple):
+    """A link to a page of this story, from the page that is `own`."""
+
+    url: str
+    link: Element | None
+    label: str
+    own: int | None
+    number: int
+    is_certain: bool  # or else the number may be that of another story
+
+
+def extract_next_page(page: Page, title: str | None, body: Body) -> Found[str | None]:
+    address = page.absolute(page.url) or page.metadata.own_url
+    if not (address and body.span):
+        return _NONE
+    stated, links = page.metadata.link("next"), _suspects(page, body, address)
+    if not (links or (stated and _SMALL_NUMBER.search(stated))):
+        return _NONE
+    if "discussionforumposting" in page.metadata.linked.types or re.search(_THREAD, address):
+        return _NONE  # its further pages are replies
+    addresses = (address, page.metadata.own_url or address)
+    places = [place_of(each) for each in dict.fromkeys(addresses)]
+    turns = [turn for link in links if (turn := _turn(page, places, link.get("href"), link))]
+    if turn := _turn(page, places, stated, None):
+        turns.append(turn)
+    for turn, evidence in _choices(turns):
+        if not _pages_something_else(page, body, turn):
+            return Found(turn.url, evidence)
+    return _NONE
+
+
+def _suspects(page: Page, body: Body, address: str) -> list[Element]:
+    """Return the links in and below the story that may be to itself, with a number."""
+    tree = page.tree
+    nodes = nodes_around(tree, body.span.start, body.span.stop + _REACH)
+    found = (tree.tag[nodes.start : nodes.stop] == CODES["a"]).nonzero()[0] + nodes.start
+    links = list(map(tree.elements.__getitem__, found[-_MOST_LINKS:].tolist()))
+    for node in tree.closed:  # the tree does not look into a <nav>
+        if node in nodes:
+            links += list(tree.elements[node].iter("a"))[:_MOST_LINKS]
+    path = address.partition("#")[0].partition("?")[0][-100:]
+    name = path[: _ENDING.search(path).start()].rpartition("/")[2][-20:]  # type: ignore[union-attr]
+    if "%" in name:  # links may spell it otherwise
+        name = ""
+    return [
+        link
+        for link in links
+        if (name in (href := link.get("href", "#")) or len(href) < 12 or href[0] == "?")
+        and _SMALL_NUMBER.search(href)
+    ]
+
+
+def _turn(page: Page, places: list[Place], href: str | None, link: Element | None) -> _Turn | None:
+    url = page.absolute(href)
+    if not url or len(url) > _LONGEST_ADDRESS:
+        return None
+    url, _, fragment = redact(url).partition("#")
+    target = place_of(url)
+    if target.number is None or re.search(_COMMENTS, fragment):
+        return None
+    for place in places:
+        is_first = target.is_page_of(place)
+        if is_first or target.is_beside(place):
+            label = "" if link is None else " ".join("".join(link.itertext()).split())
+            # A canonical address may be that of the first page.
+            own = None if is_first and target.is_page_of(places[0]) else places[0].number
+            if own == target.number:
+                return None
+            # With more in its query, it may page a box of teasers.
+            is_certain = target.is_certain and target.query == place.query
+            return _Turn(url, link, label[:_LONGEST_LABEL], own, target.number, is_certain)
+    return None
+
+
+def _choices(turns: list[_Turn]) -> Iterator[tuple[_Turn, str]]:
+    """Yield the links that lead on, the best first. Live reports count their pages down."""
+    numbered = [(turn, shown) for turn in turns if (shown := _shown_number(turn)) is not None]
+    earlier = {turn.number for turn in turns if _is_marked(turn, "prev(?:ious)?")}
+    for turn in turns:
+        # A button may also skip ten pages, or go round to the first.
+        is_step = turn.own is None or abs(turn.number - turn.own) == 1
+        is_page = turn.is_certain or numbered
+        if is_step and is_page and turn.number not in earlier and _says_next(turn):
+            yield turn, "the link to the next page"
+    for turn, shown in numbered:
+        current = _number_before(turn.link)
+        if current is None or abs(current - shown) != 1:
+            current = 1 if turn.own is None else turn.own + shown - turn.number
+            if shown != current + 1 or turn.number in earlier:
+                continue
+        yield turn, f"the link to page {shown}"
+
+
+def _shown_number(turn: _Turn) -> int | None:
+    """Return the number on a link, if its address bears it out. Some count from 0."""
+    shown = number_in(pattern(r"^{page_words}\W*").sub("", turn.label.lower()))
+    return shown if shown is not None and shown - turn.number in (0, 1) else None
+
+
+def _number_before(link: Element | None) -> int | None:
+    """Return the number that stands unlinked just before a link: that of the page in hand."""
+    if link is None:
+        return None
+    before = link.xpath("preceding::text()[normalize-space()][1][not(ancestor::a[@href])]")
+    return number_in(before[0].strip()) if before else None
+
+
+def _says_next(turn: _Turn) -> bool:
+    if turn.link is None or _is_marked(turn, "next"):
+        return True
+    says = pattern(r"\W*(?:{next_page}|{story_goes_on})(?:\W*$|\s*[:：»>›→])").match
+    return any(map(says, names_of(turn.link, turn.label)))
+
+
+def _is_marked(turn: _Turn, word: str) -> bool:
+    if turn.link is None:
+        return False
+    marks = turn.link.xpath("@rel | @class | @id | parent::*[count(.//a) = 1]/@class")
+    return (
+        re.search(rf"(?i)(?<![a-z]){word}(?:page|link|btn)?(?![a-z])", " ".join(marks)) is not None
+    )
+
+
+def _pages_something_else(page: Page, body: Body, turn: _Turn) -> bool:
+    """Whether each link to that page stands below comments, or below a board's list of notices."""
+    tree = page.tree
+    links = [turn.link]
+    if turn.link is None:
+        hrefs = ((link, link.get("href", "")) for link in page.iter("a"))
+        numbered = ((link, href) for link, href in hrefs if _SMALL_NUMBER.search(href))
+        links = [link for link, href in numbered if page.absolute(href.split("#")[0]) == turn.url]
+    verdicts = []
+    for link in links[:_ROWS_IN_A_LIST]:
+        assert link is not None
+        node = next(
+            tree.numbers[one] for one in (link, *link.iterancestors()) if one in tree.numbers
+        )
+        between = slice(body.span.stop, max(int(tree.first[node]), body.span.stop))
+        roles, ink = tree.roles[between], tree.block_ink[between]
+        is_linked = tree.link_share[between] > 0.5
+        around = tree.lineage(node)
+        verdicts.append(
+            (tree.own_roles[around] * (tree.first[around] > body.span.start) & Role.COMMENT).any()
+            or ((roles & Role.COMMENT != 0) & ~is_linked).sum() > 2
+            or ((roles & Role.TABLE != 0) & is_linked & (ink > 5)).sum() >= _ROWS_IN_A_LIST
+        )
+    return bool(verdicts) and all(verdicts)

@@ -1,0 +1,62 @@
+"""Whether the text is only the start of a story, whose rest is kept for subscribers.
+
+Publishers mark a story as paid, and ask for money under it, on pages that hold all of it too. So
+those two signs count only where the text bears them out.
+"""
+
+from __future__ import annotations
+
+from harvester.extractors.protocols import Found
+from harvester.extractors.surroundings import story_blocks
+from harvester.formats.blocks import Body
+from harvester.lexicon import holds
+from harvester.page.metadata.values import plain
+from harvester.page.page import Page
+from harvester.page.tree import Role
+
+# Sizes are in bytes of UTF-8, which say about as much in any script.
+_LEAD, _OPENING, _LONGEST_OPENING = 600, 1500, 3000
+_BEFORE_END, _PAST_END, _LONGEST_NOTICE = 2, 8, 300
+_ELSEWHERE = Role.COMMENT | Role.RELATED | Role.NAV | Role.HIDDEN
+
+
+def extract_is_paywalled(page: Page, title: str | None, body: Body) -> Found[bool]:
+    tree, end = page.tree, story_blocks(page, title, body).stop
+    blocks = slice(max(end - _BEFORE_END, 0), end + _PAST_END)
+    below = "\n".join(
+        [
+            text
+            for text, roles in zip(tree.texts[blocks], tree.roles[blocks].tolist(), strict=True)
+            if len(text) < _LONGEST_NOTICE and not roles & _ELSEWHERE
+        ]
+    ).lower()
+    if holds("cut_off", below):
+        return Found(True, "says that the rest is withheld")
+    is_paid = page.metadata.is_paid
+    text = _opening(body, _LONGEST_OPENING if is_paid else _OPENING)
+    if text is not None:
+        if holds("barriers", below):
+            return Found(True, "a short text, above an offer of the rest")
+        if is_paid and _is_cut_short(page, text):
+            return Found(True, "marked as paid, and the text is cut short")
+    return Found(False, "no sign that text is withheld")
+
+
+def _opening(body: Body, most: int) -> str | None:
+    """Return the text, unless it is too long to be a story's opening."""
+    texts = []
+    for paragraph in body.paragraphs():
+        texts.append(paragraph.text)
+        if (most := most - len(paragraph.text.encode())) < 0:
+            return None
+    return " ".join(texts)
+
+
+def _is_cut_short(page: Page, text: str) -> bool:
+    story = page.metadata.linked.story
+    if text.rstrip(")] ").endswith(("…", "...")):
+        return True
+    if (stated := str(story.get("wordCount"))[:9]).isdecimal() and int(stated):
+        # Not every script parts its words with spaces.
+        return int(stated) > 2 * max(text.count(" "), len(text.encode()) / 8)
+    return len(text.encode()) < _LEAD or len(plain(story.get("articleBody"))) > 2 * len(text)
