@@ -74,7 +74,7 @@ def test_korean_emoji_long_urls_and_zones_round_trip(url):
         articles.insert(connection, replace(RECORD, raw="a\x00b"), site="s")
     with reading(url) as connection:
         [record] = articles.stream(connection)
-    assert replace(record, seq=0, stored_at=None) == replace(RECORD, raw="ab")
+    assert replace(record, seq=0, stored_at=None) == replace(RECORD, raw="ab", story=RECORD.id)
     assert Article.from_dict(record.fields).to_dict() == RECORD.fields
     assert Article.from_dict(record.fields).published_at.utcoffset() == timedelta(hours=9)
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from harvester.article import FIELDS, Article
 
-RECORD_FIELDS = ("id", "source", "fetched_at", *FIELDS, "companies")
+RECORD_FIELDS = ("id", "source", "fetched_at", *FIELDS, "companies", "story")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,7 +18,8 @@ class Record:
 
     `first_round` says that it was already on its site when polling began, and `raw` is
     its page's HTML if no body could be extracted. The store fills in `seq`, its row
-    number, and `stored_at`.
+    number, and `stored_at`. `story` is the id of the first stored article with the same
+    text, which may be its own.
     """
 
     id: str
@@ -30,6 +31,7 @@ class Record:
     raw: str | None = None
     seq: int = 0
     stored_at: datetime | None = None
+    story: str = ""
 
     def to_dict(self) -> dict[str, Any]:
         """Return what a JSON Lines output writes."""
@@ -39,6 +41,7 @@ class Record:
             "fetched_at": self.fetched_at.isoformat(),
             **self.fields,
             "companies": list(self.companies),
+            "story": self.story or self.id,
         }
 
 
@@ -51,3 +54,4 @@ class Delivery:
     fetched_at: datetime
     article: Article
     companies: tuple[str, ...] = ()
+    story: str = ""

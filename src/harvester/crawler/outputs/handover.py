@@ -36,7 +36,9 @@ class Handover(Output):
             return None
         self._taken, self._taker = record, asyncio.current_task()
         article = self._fresh.pop(record.id, None) or Article.from_dict(record.fields)
-        return Delivery(record.id, record.source, record.fetched_at, article, record.companies)
+        return Delivery(
+            record.id, record.source, record.fetched_at, article, record.companies, record.story
+        )
 
     def remember(self, article_id: str, article: Article) -> None:
         """Keep an article just stored, which saves rebuilding it from the store."""

@@ -96,6 +96,7 @@ def insert(
     row, details = _rows(record)
     row |= {
         "id": record.id,
+        "story": record.story or record.id,
         "url_key": keys.url,
         "content_key": keys.content,
         "site": site,
@@ -192,6 +193,7 @@ def load(connection: sa.Connection, numbers: Sequence[int]) -> list[Record]:
             raw=row.raw,
             seq=row.seq,
             stored_at=row.stored_at,
+            story=row.story or row.id,
         )
         records.append(record)
     return records

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sqlalchemy as sa
 
-from harvester.crawler.store.types import TABLE_OPTIONS, Hash, Instant, LongText, Serial
+from harvester.crawler.store.types import TABLE_OPTIONS, Blob, Hash, Instant, LongText, Serial
 
 metadata = sa.MetaData()
 
@@ -75,10 +75,31 @@ articles = sa.Table(
     sa.Column("title", LongText),
     sa.Column("summary", LongText),
     sa.Column("text", LongText, nullable=False),
+    sa.Column("story", Hash),  # NULL if stored by an earlier release and not yet compared
+    sa.Index("articles_by_story", "story", "seq"),
     sa.Index("articles_by_id", "id", unique=True),
     sa.Index("articles_by_url", "url_key", unique=True),
     sa.Index("articles_by_content", "content_key", unique=True),
     sa.Index("articles_by_site", "site", "stored_at"),
+    **TABLE_OPTIONS,
+)
+
+# The id of the first stored article with the same text. Select this, not the column.
+story = sa.func.coalesce(articles.c.story, articles.c.id)
+
+# Under each story's first article: what later ones are compared with, and what finds it.
+story_sketches = sa.Table(
+    "story_sketches",
+    metadata,
+    sa.Column("article", Serial, sa.ForeignKey("articles.seq"), primary_key=True),
+    sa.Column("sketch", Blob, nullable=False),
+    **TABLE_OPTIONS,
+)
+story_keys = sa.Table(
+    "story_keys",
+    metadata,
+    sa.Column("hash", Serial, primary_key=True, autoincrement=False),
+    sa.Column("article", Serial, nullable=False),
     **TABLE_OPTIONS,
 )
 

@@ -42,6 +42,7 @@ class Instant(sa.TypeDecorator[datetime]):
         return value and value.replace(tzinfo=UTC)
 
 
+Blob = sa.LargeBinary().with_variant(mysql.LONGBLOB(), "mysql")
 Hash = sa.String(32)
 # SQLite numbers rows by itself only in a column of the type INTEGER.
 Serial = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
