@@ -192,9 +192,10 @@ class TestCompression:
         [
             ("gzip", gzip.compress(PAGE)[:-40], "cut short"),
             ("gzip", PAGE, "damaged"),
-            ("br", b"\x1b\x03", "not asked for"),
+            ("br", b"\x1b\x03", "cut short"),
+            ("compress", b"\x1f\x9d", "not asked for"),
         ],
-        ids=["short", "damaged", "brotli"],
+        ids=["short", "damaged", "brotli", "unknown"],
     )
     def test_never_half_read(self, site, get, coding, packed, cause):
         with pytest.raises(FetchError, match=cause):

@@ -88,6 +88,25 @@ def test_rules_are_read_once_through_redirects_and_for_our_own_name(site):
     assert len(site.hits("/moved.txt")) == 1
 
 
+@pytest.mark.parametrize(
+    "user_agent",
+    [
+        "DeskBot",
+        "deskbot/2.1 (news; like Googlebot; +https://example.com/bot) python/3.12",
+        "Mozilla/5.0 (compatible; DeskBot/1.0; +https://example.com/bot)",
+        "Mozilla/5.0 AppleWebKit/537.36 (KHTML, like Gecko); compatible; DeskBot/1.0",
+        "Mozilla/5.0 (X11; Linux) AppleWebKit/537.36 Chrome/126.0 Safari/537.36 DeskBot/1.0",
+    ],
+)
+def test_only_the_product_token_picks_the_rules(site, user_agent):
+    words = ["news", "Googlebot", "bot", "python", "Mozilla", "compatible", "Chrome", "Linux"]
+    others = "".join(f"User-agent: {word}\nDisallow: /2\n\n" for word in words)
+    for ours in ("deskbot", "*"):
+        serve_robots(site, f"{others}User-agent: {ours}\nDisallow: /1")
+        results = fetch_all([site.url("/1"), site.url("/2")], user_agent=user_agent)
+        assert [type(result) for result in results] == [RobotsError, Response]
+
+
 def test_a_site_that_comes_back_is_noticed(site):
     site.routes["/robots.txt"] = in_turn(Reply(status=503), Reply(status=404))
 

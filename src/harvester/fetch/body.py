@@ -6,7 +6,7 @@ import httpx
 
 from harvester.errors import FetchError, LimitError
 from harvester.fetch.errors import NetworkError, TooLargeError
-from harvester.plumbing.compression import CODINGS, ZLIB_CODINGS, UnpackError, decompress
+from harvester.plumbing.compression import CODINGS, UnpackError, decompress
 
 # httpx would unpack a bomb whole before its size could be seen, so unpacking is done here.
 ACCEPT_ENCODING = "gzip, deflate"
@@ -46,6 +46,6 @@ def _codings(response: httpx.Response, url: str) -> list[str]:
     # As browsers do, pass over names that mean no compression, such as "none" or "utf-8".
     named = response.headers.get("content-encoding", "").lower().replace(",", " ").split()
     codings = [name for name in named if name in CODINGS]
-    if len(codings) > _MAX_LAYERS or not set(codings).issubset(ZLIB_CODINGS):
+    if len(codings) > _MAX_LAYERS or "compress" in codings:
         raise FetchError(url, f"compressed in a way that was not asked for ({' '.join(named)})")
     return codings

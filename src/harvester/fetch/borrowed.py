@@ -9,8 +9,8 @@ from typing import Any
 
 import httpx
 
+from harvester.fetch.cookies import add_cookies
 from harvester.fetch.download import Request
-from harvester.fetch.headers import add_cookies
 from harvester.fetch.settings import Client, Transport
 from harvester.plumbing.threads import in_own_thread
 

@@ -11,11 +11,12 @@ from contextlib import asynccontextmanager, suppress
 
 from playwright import async_api as playwright
 
+from harvester.fetch.programs import find_browser
+
 logger = logging.getLogger(__name__)
 
 _MAX_OPEN_PAGES = 4
 _CLOSE_SECONDS = 10
-_PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 _FLAGS = (
     "--disable-gpu",
     "--disable-quic",
@@ -75,13 +76,14 @@ class Browser:
         return await self._open(self._driver, sandbox=False)
 
     async def _open(self, driver: playwright.Playwright, *, sandbox: bool) -> playwright.Browser:
-        program = self._program or next(filter(shutil.which, _PROGRAMS), None)
-        program = shutil.which(program or driver.chromium.executable_path)
+        named = self._program
+        program = shutil.which(named) if named else find_browser(driver.chromium.executable_path)
         if program is None:
             raise playwright.Error(
                 f"there is no browser at {self._program}"
                 if self._program
-                else "Chromium was not found: install it, or run 'playwright install chromium'"
+                else "Chromium was not found: install it, Chrome or Edge, "
+                "or run 'playwright install chromium'"
             )
         return await driver.chromium.launch(
             executable_path=program,

@@ -19,6 +19,7 @@ from harvester.errors import InputError
 from harvester.fetch.addresses import Scope
 from harvester.fetch.dns import Names
 from harvester.fetch.download import Request
+from harvester.fetch.mending import MendingTransport
 from harvester.fetch.settings import Settings
 from harvester.plumbing.threads import in_own_thread
 from harvester.plumbing.urls import Url
@@ -130,7 +131,7 @@ class Connections:
                 pass  # A server may drop an idle connection just as it is used again.
         tls = await self._tls_context()
         try:
-            transport = httpx.AsyncHTTPTransport(verify=tls, limits=_KEEP_ALIVE, proxy=proxy)
+            transport = MendingTransport(verify=tls, limits=_KEEP_ALIVE, proxy=proxy)
         except ImportError as error:  # SOCKS needs a package of its own.
             raise InputError(str(error)) from None
         return transport, await _send_or_close(transport, request)

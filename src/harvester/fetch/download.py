@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import asyncio
-import os
 import random
 import re
-import ssl
 import time
-from collections.abc import AsyncIterator, Mapping
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from email.utils import mktime_tz, parsedate_tz
@@ -21,14 +19,15 @@ from harvester.errors import FetchError, InvalidURLError
 from harvester.fetch import redirects
 from harvester.fetch.addresses import Scope
 from harvester.fetch.body import ACCEPT_ENCODING, read_body
+from harvester.fetch.causes import network_error
+from harvester.fetch.cookies import add_cookies, keep_cookies
 from harvester.fetch.errors import (
     FetchTimeoutError,
     HTTPStatusError,
-    NetworkError,
     NotHTMLResponseError,
     RedirectError,
 )
-from harvester.fetch.headers import add_cookies, without_credentials
+from harvester.fetch.headers import without_credentials
 from harvester.fetch.response import Response
 from harvester.fetch.settings import Settings
 from harvester.plumbing.backoff import backoff
@@ -74,6 +73,8 @@ class Request:
     html_only: bool = False
     or_pdf: bool = False
     gate: Gate | None = None
+    # Gets the reply unread, with the stack that closes it, in place of the `Response`.
+    take_over: Callable[[httpx.Response, AsyncExitStack], None] | None = None
     # The rest is for what a rendered page asks for.
     method: str = "GET"
     content: bytes | None = None
@@ -100,9 +101,13 @@ class Download:
         self.settings = settings
         self._sender = sender
         self._sockets = sockets
-        self._retries_used = 0
-        self.seconds_left = settings.timeout
+        self.renew()
         self._cookies = httpx.Cookies()  # Some sites redirect until their cookie comes back.
+
+    def renew(self) -> None:
+        """Start with the full time and retries."""
+        self._retries_used = 0
+        self.seconds_left = self.settings.timeout
 
     def branch(self) -> Download:
         """A download for a part of this page, with the page's cookies."""
@@ -166,7 +171,7 @@ class Download:
         except (httpx.InvalidURL, UnicodeError) as error:
             raise InvalidURLError(url, str(error)) from None
         except (httpx.HTTPError, OSError) as error:
-            raise _network_error(url, error) from error
+            raise network_error(url, error) from error
         finally:
             self.seconds_left -= time.monotonic() - started
 
@@ -174,21 +179,24 @@ class Download:
         """Make one request. The outcome is the content, or the request to make next."""
         url = request.url
         outgoing = self._build(request)
-        async with self._sender.send(outgoing, request) as reply:
+        async with AsyncExitStack() as connection:
+            reply = await connection.enter_async_context(self._sender.send(outgoing, request))
             if request.gate:
                 request.gate.answered(url)
-            if "set-cookie" in reply.headers:
-                reply.request = outgoing
-                self._cookies.extract_cookies(reply)
+            keep_cookies(reply, outgoing, self._cookies)
             if target := redirects.location(reply, url):
                 return request.redirected(target, same_method=reply.status_code in (307, 308))
             if not request.for_page:
                 _check(reply, request, outgoing)
+            if request.take_over:
+                request.take_over(reply, connection)
             response = Response(
                 url=str(url),
                 status=reply.status_code,
                 headers=reply.headers,
-                content=await read_body(reply, str(url), request.max_bytes),
+                content=b""
+                if request.take_over
+                else await read_body(reply, str(url), request.max_bytes),
                 fetched_at=datetime.now(UTC),
             )
         target = None if request.for_page else redirects.refresh_target(response, url)
@@ -206,7 +214,7 @@ class Download:
             headers["authorization"] = authorization
         headers = {"host": url.host, **request.page_headers, **headers}
         headers["accept"] = request.page_headers.get("accept", headers["accept"])
-        headers["accept-encoding"] = ACCEPT_ENCODING
+        headers["accept-encoding"] = "identity" if request.take_over else ACCEPT_ENCODING
         outgoing = httpx.Request(
             request.method,
             url.resource,
@@ -238,18 +246,3 @@ def _retry_after(headers: httpx.Headers) -> float | None:
         return max(0.0, mktime_tz(when) - time.time()) if when else None
     except (ValueError, OverflowError):
         return None
-
-
-def _network_error(url: str, error: Exception) -> NetworkError:
-    """Name the deepest cause: httpx's own message is often empty or vague."""
-    reason = str(error) or type(error).__name__
-    cause: BaseException | None = error
-    while cause:
-        if isinstance(cause, ssl.SSLCertVerificationError):
-            refused = NetworkError(url, f"bad TLS certificate: {cause.verify_message}")
-            refused.transient = False
-            return refused
-        if isinstance(cause, OSError) and not isinstance(cause, ssl.SSLError) and cause.errno:
-            reason = os.strerror(cause.errno).lower()
-        cause = cause.__cause__ or cause.__context__
-    return NetworkError(url, reason)

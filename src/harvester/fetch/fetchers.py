@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import io
 import os
 import ssl
 import threading
@@ -18,6 +19,7 @@ from harvester.fetch.headers import checked_headers, standing_headers
 from harvester.fetch.response import Response
 from harvester.fetch.session import Session
 from harvester.fetch.settings import Client, Settings, Transport, choose_proxies
+from harvester.fetch.stream import Stream
 from harvester.page.parsing import MAX_BYTES
 from harvester.plumbing.threads import LoopThread
 from harvester.plumbing.urls import Url
@@ -53,7 +55,7 @@ class _Configured:
             client: Your own httpx client. It is left open.
             transport: Your own httpx transport. It is left open.
             resolver: A blocking function from a host name to its IP addresses.
-            browser: The Chromium to render with. By default the one on PATH, or Playwright's.
+            browser: The Chromium to render with. By default an installed one, Chrome or Edge.
         """
         if client and transport:
             raise InputError("pass a client or a transport, not both")
@@ -85,6 +87,14 @@ class _Configured:
     @property
     def user_agent(self) -> str:
         return self._settings.headers["user-agent"]
+
+    @property
+    def public_only(self) -> bool:
+        return self._settings.public_only
+
+    def stream(self, url: str) -> io.BufferedReader:
+        """Open a download of any size for blocking reads, on a connection of its own."""
+        return io.BufferedReader(Stream(url, self._settings), 1 << 16)
 
     def user_agent_for(self, url: Url, origin: Url | None) -> str:
         if origin and not origin.shares_credentials_with(url):

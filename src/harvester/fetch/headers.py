@@ -17,7 +17,8 @@ _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 # What httpx gives every client, as opposed to what the client's owner chose.
 _HTTPX_DEFAULT = re.compile(r"accept: \*/\*|connection: keep-alive|user-agent: python-httpx/.*")
 _HARMLESS = re.compile(
-    r"user-agent|accept(-language)?|from|dnt|cache-control|pragma|if-none-match|if-modified-since"
+    r"user-agent|accept(-language)?|from|dnt|cache-control|pragma"
+    r"|if-none-match|if-modified-since|(if-)?range"
 )
 
 
@@ -53,14 +54,3 @@ def standing_headers(
 def without_credentials(headers: Mapping[str, str]) -> dict[str, str]:
     """What another host may see. A key can go by any name, so only known headers pass."""
     return {name: value for name, value in headers.items() if _HARMLESS.fullmatch(name)}
-
-
-def add_cookies(request: httpx.Request, cookies: httpx.Cookies) -> None:
-    """Add the jar's cookies for this URL to those that the request has, replacing by name."""
-    if not cookies:
-        return
-    given = request.headers.pop("cookie", "")
-    cookies.set_cookie_header(request)
-    pairs = (pair.strip() for pair in f"{given};{request.headers.get('cookie', '')}".split(";"))
-    if by_name := {pair.partition("=")[0]: pair for pair in pairs if pair}:
-        request.headers["cookie"] = "; ".join(by_name.values())

@@ -37,6 +37,12 @@ _MAX_HOSTS = 10_000
 _AGENT_LINE = re.compile(
     r"^[ \t]*user-agent[ \t]*:[ \t]*(\w[^/#\n]*)", re.IGNORECASE | re.MULTILINE
 )
+_COMMENT = re.compile(r"\([^()]*\)")
+_PRODUCT = re.compile(r"(?<![^\s;,])\w[\w.-]*")
+_COMPATIBLE = re.compile(r"\bcompatible[;,]\s*(\w[\w.-]*)")
+_BROWSER_PRODUCTS = frozenset(
+    {"mozilla", "applewebkit", "gecko", "chrome", "safari", "firefox", "edg", "version", "mobile"}
+)
 
 
 class PoliteFetcher:
@@ -154,7 +160,7 @@ class _Robots:
 
     async def admit(self, url: Url, origin: Url | None) -> None:
         rules = await self.rules(url, origin)
-        agent = self._fetcher.user_agent_for(url, origin)
+        agent = _product_token(self._fetcher.user_agent_for(url, origin))
         if url.target != _ROBOTS_PATH and not rules.can_fetch(url.resource, agent):
             raise RobotsError(str(url), "forbidden by robots.txt")
         crawl_delay = rules.crawl_delay(agent) or 0
@@ -202,13 +208,23 @@ class _Robots:
         return content.decode("utf-8-sig", "replace")
 
 
+def _product_token(user_agent: str) -> str:
+    """The robot's name: the first product or, where that poses as a browser, the one it adds."""
+    agent = user_agent.lower()
+    products: list[str] = _PRODUCT.findall(_COMMENT.sub(" ", agent))
+    if products[:1] == ["mozilla"]:
+        own = [name for name in products if name not in _BROWSER_PRODUCTS]
+        products = _COMPATIBLE.findall(agent) + own + products
+    return products[0] if products else agent
+
+
 def _parse(text: str, user_agent: str) -> Protego:
     """protego matches by prefix, and would give us the rules meant for a robot named "Harvest"."""
-    names = set(re.findall(r"[\w.-]+", user_agent.lower()))
+    token = _product_token(user_agent)
 
     def whole_names_only(line: re.Match[str]) -> str:
         name = line[1].strip().lower()
-        return f"User-agent: {name}\n#" if name in names else "User-agent: another-robot\n#"
+        return f"User-agent: {name}\n#" if name == token else "User-agent: another-robot\n#"
 
     return Protego.parse(_AGENT_LINE.sub(whole_names_only, "\n".join(text.splitlines())))
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import asyncio
 import logging
 import time
+import weakref
+from asyncio import AbstractEventLoop as Loop
 from contextlib import suppress
 from dataclasses import replace
 
@@ -16,6 +18,7 @@ from harvester.fetch.browser import Browser
 from harvester.fetch.download import MAX_REDIRECTS, Download, Request
 from harvester.fetch.errors import RedirectError, RenderError, TooLargeError
 from harvester.fetch.response import Response
+from harvester.plumbing.threads import LoopThread, in_own_thread, on_loop
 from harvester.plumbing.urls import Url
 
 logger = logging.getLogger(__name__)
@@ -41,19 +44,39 @@ _MARKUP = """limit => {
 }"""
 
 
-async def render(
-    browser: Browser, download: Download, request: Request, response: Response
+class Renderer:
+    """A browser on an event loop of its own. Its downloads stay on the caller's.
+
+    The caller's may be unable to start a process, as Jupyter's is on Windows.
+    """
+
+    def __init__(self, program: str | None) -> None:
+        self._browser = Browser(program)
+        self._thread = LoopThread("harvester-browser", self._browser.aclose)
+        self._stop = weakref.finalize(self, self._thread.stop)
+
+    async def render(self, download: Download, request: Request, response: Response) -> Response:
+        """The page in `response` as it is once drawn, after any redirects by script."""
+        drawing = _render(self._browser, download, request, response, asyncio.get_running_loop())
+        return await on_loop(self._thread.loop, drawing)
+
+    async def aclose(self) -> None:
+        if self._stop.alive:  # At exit it has run, and no thread can be started.
+            await in_own_thread(self._stop)
+
+
+async def _render(
+    browser: Browser, download: Download, request: Request, response: Response, home: Loop
 ) -> Response:
-    """The page in `response` as it is once drawn, after any redirects by script."""
     try:
         async with browser.context(download.settings.headers["user-agent"]) as context:
             await context.route_web_socket("**/*", lambda socket: socket.close())
             for _ in range(MAX_REDIRECTS):
                 async with download.deadline(response.url):
-                    outcome = await _Visit(download, request, response).run(context)
+                    outcome = await _Visit(download, request, response, home).run(context)
                 if isinstance(outcome, Response):
                     return outcome
-                response = await download.run(outcome)
+                response = await on_loop(home, download.run(outcome))
                 if not response.is_html:
                     return response
     except playwright.Error as error:
@@ -65,7 +88,10 @@ async def render(
 class _Visit:
     """One document in one tab."""
 
-    def __init__(self, download: Download, request: Request, response: Response) -> None:
+    def __init__(
+        self, download: Download, request: Request, response: Response, home: Loop
+    ) -> None:
+        self._home = home
         self._download = download
         self._request = request
         self._response = response
@@ -148,7 +174,7 @@ class _Visit:
                 request = await self._as_request(route.request)
                 request = replace(request, for_page=True, gate=None)
                 async with self._parallel:
-                    response = await self._download.branch().run(request)
+                    response = await on_loop(self._home, self._download.branch().run(request))
             except FetchError as error:
                 logger.info("%s goes without %s", self._url, error)
                 await route.abort()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from harvester.errors import needs_extra
@@ -19,7 +20,7 @@ from harvester.page.parsing import is_pdf
 from harvester.plumbing.urls import Url
 
 if TYPE_CHECKING:
-    from harvester.fetch.browser import Browser
+    from harvester.fetch.rendering import Renderer
 
 
 class Session:
@@ -28,7 +29,7 @@ class Session:
         self._settings = settings
         self._names = Names(settings.resolver)
         self._sockets = asyncio.Semaphore(socket_budget())
-        self._browser: Browser | None = None
+        self._renderer: Renderer | None = None
         self._sender: Sender
         if settings.sender:
             self._sender = Borrowed(settings.sender, settings.timeout)
@@ -49,35 +50,41 @@ class Session:
         settings: Settings | None = None,
     ) -> Response:
         """`settings` may differ from the session's own in their headers and proxy."""
-        settings = settings or self._settings
-        url = Url.parse(url)
-        home = url if origin is None else Url.parse(origin)
-        request = Request(
-            url=url,
-            scope=Scope(home, self._names, public_only=settings.public_only),
-            settings=settings,
-            max_bytes=max_bytes or settings.max_bytes,
+        download, request = self.prepare(url, origin, settings)
+        request = replace(
+            request,
+            max_bytes=max_bytes or request.max_bytes,
             headers=checked_headers(headers),
             html_only=html_only,
             or_pdf=or_pdf,
             gate=gate,
         )
-        download = Download(settings, self._sender, self._sockets)
         return await (self._render(download, request) if render else download.run(request))
+
+    def prepare(
+        self, url: str | Url, origin: str | Url | None = None, settings: Settings | None = None
+    ) -> tuple[Download, Request]:
+        """A download that has not started, and its plain request."""
+        settings = settings or self._settings
+        url = Url.parse(url)
+        home = url if origin is None else Url.parse(origin)
+        scope = Scope(home, self._names, public_only=settings.public_only)
+        request = Request(url=url, scope=scope, settings=settings, max_bytes=settings.max_bytes)
+        return Download(settings, self._sender, self._sockets), request
 
     async def aclose(self) -> None:
         await self._sender.aclose()
-        if self._browser:
-            await self._browser.aclose()
+        renderer, self._renderer = self._renderer, None
+        if renderer:
+            await renderer.aclose()
 
     async def _render(self, download: Download, request: Request) -> Response:
         with needs_extra("browser"):
-            from harvester.fetch.browser import Browser
-            from harvester.fetch.rendering import render
+            from harvester.fetch.rendering import Renderer
 
         response = await download.run(request)
         is_page = response.content and response.is_html and not is_pdf(response.content)
         if response.not_modified or not is_page:
             return response
-        self._browser = self._browser or Browser(self._settings.browser)
-        return await render(self._browser, download, request, response)
+        self._renderer = self._renderer or Renderer(self._settings.browser)
+        return await self._renderer.render(download, request, response)

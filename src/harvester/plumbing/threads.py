@@ -18,7 +18,7 @@ class LoopThread:
     """An event loop in a thread of its own, for blocking code. `clean_up` is its last task."""
 
     def __init__(self, name: str, clean_up: Callable[[], Coroutine[Any, Any, None]]) -> None:
-        self.loop = asyncio.new_event_loop()
+        self.loop = _new_loop()
         self._clean_up = clean_up
         self._pid = os.getpid()
         self._stopping = asyncio.Event()
@@ -45,6 +45,19 @@ class LoopThread:
         with asyncio.Runner(loop_factory=lambda: self.loop) as runner:
             runner.run(self._stopping.wait())
             runner.run(self._clean_up())
+
+
+def _new_loop() -> asyncio.AbstractEventLoop:
+    if sys.platform == "win32":  # Jupyter makes the default there one that starts no processes.
+        return asyncio.ProactorEventLoop()
+    return asyncio.new_event_loop()
+
+
+def on_loop(
+    loop: asyncio.AbstractEventLoop, coroutine: Coroutine[Any, Any, T]
+) -> asyncio.Future[T]:
+    """Run `coroutine` on another thread's loop. Cancelling the result cancels it there."""
+    return asyncio.wrap_future(asyncio.run_coroutine_threadsafe(coroutine, loop))
 
 
 def in_own_thread(call: Callable[[], T]) -> asyncio.Future[T]:

@@ -1,0 +1,104 @@
+"""A download of any size, as a file that is read from start to end."""
+
+from __future__ import annotations
+
+import asyncio
+import io
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack
+from dataclasses import replace
+from typing import Any
+
+import httpx
+
+from harvester.fetch.errors import FetchError, NetworkError
+from harvester.fetch.session import Session
+from harvester.fetch.settings import Settings
+from harvester.plumbing.threads import LoopThread
+from harvester.plumbing.urls import Url
+
+
+class Stream(io.RawIOBase):
+    """The bytes at a URL as they are stored. Reading may raise a `FetchError`.
+
+    No size cap applies, and the time-out is for each piece. A broken download goes on where it
+    stopped, if the server can vouch that the file is still the same.
+    """
+
+    _thread: LoopThread | None = None
+
+    def __init__(self, url: str, settings: Settings) -> None:
+        self._url = Url.parse(url)
+        self._connection = AsyncExitStack()
+        self._pieces: AsyncIterator[bytes] | None = None
+        self._unread = memoryview(b"")
+        self._position = 0
+        self._version: str | None = None
+        self._thread = LoopThread("harvester-stream", self._clean_up)
+        self._session = Session(settings, self._thread.loop)
+        self._download, self._request = self._session.prepare(self._url)
+        self._reading: asyncio.Task[Any] | None = None
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        assert self._thread
+        if not self._unread:
+            self._unread = memoryview(self._thread.submit(self._next_piece()).result())
+        size = min(len(buffer), len(self._unread))
+        buffer[:size], self._unread = self._unread[:size], self._unread[size:]
+        return size
+
+    def close(self) -> None:
+        if self._thread and not self.closed:
+            self._thread.stop()
+        super().close()
+
+    async def _clean_up(self) -> None:
+        if self._reading and self._reading.cancel():  # after Ctrl-C
+            await asyncio.wait([self._reading])
+        await self._connection.aclose()
+        await self._session.aclose()
+
+    async def _next_piece(self) -> bytes:
+        self._reading = asyncio.current_task()
+        download, breaks = self._download, 0
+        while True:
+            download.renew()
+            pieces = self._pieces or await self._connect()
+            try:
+                async with download.deadline(str(self._url)):
+                    piece = await anext(pieces, b"")
+            except FetchError:
+                breaks += 1
+                can_go_on = self._version or not self._position
+                if breaks > download.settings.retries or not can_go_on:
+                    raise
+                self._pieces = None
+                await self._connection.aclose()
+            else:
+                self._position += len(piece)
+                return piece
+
+    async def _connect(self) -> AsyncIterator[bytes]:
+        headers = {}
+        if self._position and self._version:
+            headers = {"range": f"bytes={self._position}-", "if-range": self._version}
+        await self._download.run(replace(self._request, headers=headers, take_over=self._take_over))
+        assert self._pieces
+        return self._pieces
+
+    def _take_over(self, reply: httpx.Response, connection: AsyncExitStack) -> None:
+        etag = reply.headers.get("etag", "W/")
+        version = reply.headers.get("last-modified") if etag.startswith("W/") else etag
+        goes_on = reply.headers.get("content-range", "").startswith(f"bytes {self._position}-")
+        if self._position and not (goes_on and version in (self._version, None)):
+            reason = "the download broke off, and the file has changed or is not served in parts"
+            error = NetworkError(str(self._url), reason)
+            error.transient = False
+            raise error
+        self._version = self._version if self._position else version
+        # A caller's transport or hook may have read it all.
+        self._pieces = reply.aiter_bytes() if reply.is_stream_consumed else reply.aiter_raw()
+        self._connection = connection.pop_all()
