@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 
+import httpx
 import pytest
 
 import harvester
@@ -175,3 +176,21 @@ print(len(asyncio.run(harvester.aextract(sys.argv[1], render=True)).text))
     command = [sys.executable, "-c", script, site.add("/a", shell(DRAW))]
     done = subprocess.run(command, capture_output=True, text=True, timeout=150)
     assert (done.stdout.split(), done.stderr) == ([str(len(TEXT))] * 2, "")
+
+
+def test_rendering_works_on_a_loop_that_starts_no_processes(site):
+    site.add("/app.js", DRAW, content_type="text/javascript")
+    url = site.add("/a", shell("", '<script src="/app.js"></script>'))
+
+    async def main():
+        with pytest.raises(NotImplementedError):
+            await asyncio.create_subprocess_exec(sys.executable, "-V")
+        async with (
+            httpx.AsyncClient() as client,
+            AsyncFetcher(client=client, timeout=60) as fetcher,
+        ):
+            return await harvester.aextract(url, fetcher=fetcher, render=True)
+
+    # This is the loop that Jupyter runs on Windows.
+    with asyncio.Runner(loop_factory=asyncio.selector_events.BaseSelectorEventLoop) as runner:
+        assert runner.run(main()).text == TEXT

@@ -1,16 +1,11 @@
-"""The web pages and PDFs in a WARC archive.
-
-warcio parses the records. Its own iterator and decoders pass over damage in silence, so the
-unpacking and the checks for completeness are done here.
-"""
+"""The web pages and PDFs in a WARC archive."""
 
 from __future__ import annotations
 
-import gzip
 import io
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -18,26 +13,29 @@ from pathlib import Path
 from typing import Any
 
 from harvester.batch.failure import Failure
-from harvester.batch.files import PEEK_BYTES, WARC_MAGIC, looks_like_page
+from harvester.batch.files import PEEK_BYTES, looks_like_page
+from harvester.batch.remote import RemoteArchive
+from harvester.batch.warc_records import ArchiveError, Record, read_records
 from harvester.errors import HarvesterError, InputError, LimitError, needs_extra
 from harvester.fetch import HTTPStatusError
 from harvester.page.document import Document
 from harvester.page.parsing import MAX_BYTES, is_pdf
-from harvester.plumbing.compression import CODINGS, decompress, unpacked
+from harvester.plumbing.compression import UnpackError, codings_in, decompress
 from harvester.plumbing.urls import redact
 
 with needs_extra("warc"):
-    from warcio.bufferedreaders import ChunkedDataException, ChunkedDataReader
-    from warcio.exceptions import ArchiveLoadFailed
-    from warcio.recordloader import ArcWarcRecordLoader
+    from warcio.statusandheaders import StatusAndHeadersParser
 
-_CHUNK_HEADER = re.compile(rb"[0-9a-fA-F]+ *(;[^\r\n]*)?\r\n")
+__all__ = ["ArchiveError", "read_pages"]
+
+_HTTP_HEAD = StatusAndHeadersParser([], verify=False)
+_CHUNK_HEADER = re.compile(rb"([0-9a-fA-F]{1,16})[ \t]*(?:;[^\r\n]*)?\r?\n")
+_NEXT_CHUNK_HEADER = re.compile(rb"\r?\n" + _CHUNK_HEADER.pattern)
 _READABLE = re.compile("html|pdf", re.IGNORECASE)
 _ANY_FILE = re.compile("octet-stream|download|unknown", re.IGNORECASE)
-
-
-class ArchiveError(InputError):
-    """A WARC archive is missing, cut short or damaged."""
+_BINARY = re.compile(rb"[\x00-\x08\x10-\x1a]")
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_MAX_LAYERS = 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,116 +44,78 @@ class ArchivedPage(Document):
 
     content: bytes
     chunked: bool
-    encoding: str
+    codings: tuple[str, ...]
     implied_type = "text/html"
 
     def markup(self) -> bytes:
         # Some crawlers store the decoded reply under its original headers.
-        content = self.content
-        if self.chunked and _CHUNK_HEADER.match(content):
+        content = _unchunked(self.content) if self.chunked else self.content
+        for coding in self.codings[::-1][:_MAX_LAYERS]:
             try:
-                content = ChunkedDataReader(io.BytesIO(content), raise_exceptions=True).read()
-            except ChunkedDataException:
-                raise InputError("the archived reply is cut short or damaged") from None
-        if self.encoding not in CODINGS or looks_like_page(content):
-            return content
-        return decompress(content, self.encoding, MAX_BYTES)
+                content = decompress(content, coding, MAX_BYTES)
+            except UnpackError:
+                if not _is_decoded(content[:PEEK_BYTES]):
+                    raise
+        return content
 
 
-def read_pages(path: Path) -> Iterator[Document | Failure]:
+def _unchunked(content: bytes) -> bytes:
+    """warcio's reader takes the trailer after the last chunk for damage."""
+    header = _CHUNK_HEADER.match(content)
+    if not header:
+        return content
+    body = bytearray()
+    while size := int(header[1], 16):
+        end = min(header.end() + size, len(content))
+        body += content[header.end() : end]
+        header = _NEXT_CHUNK_HEADER.match(content, end)
+        if not header:
+            raise InputError("the archived reply is cut short or damaged")
+    return bytes(body)
+
+
+def _is_decoded(start: bytes) -> bool:
+    is_text = not _BINARY.search(start) and (b"<" in start or start.isspace())
+    return is_text or start.startswith(_UTF16_MARKS) or is_pdf(start)
+
+
+def read_pages(archive: Path | RemoteArchive) -> Iterator[Document | Failure]:
     """Yield each page or PDF, then raise ArchiveError if the archive did not end as it should."""
-    loader = ArcWarcRecordLoader(verify_http=False)
-    whole = 0
-    try:
-        with path.open("rb") as file:
-            stream = unpacked(file)
-            first_line = _next_line(stream)
-            if not first_line:
-                raise EOFError
-            while first_line:
-                record = loader.parse_record_stream(
-                    stream, first_line, "warc", no_record_parse=True
-                )
-                if not record.rec_headers.get_header("Content-Length", "").isdecimal():
-                    raise ArchiveLoadFailed("a record has no length")
-                page = _page(loader, record, path)
-                _finish(record.raw_stream)
-                first_line, later_error = _look_ahead(stream)
-                whole += 1
-                if page:
-                    yield page
-                if later_error:
-                    raise later_error
-    except EOFError:
-        raise ArchiveError(f"the archive is cut short after {whole:,} records") from None
-    except (ArchiveLoadFailed, gzip.BadGzipFile, zlib.error) as error:
-        state = f"damaged after {whole:,} records" if whole else "not WARC, or is damaged"
-        raise ArchiveError(f"the archive is {state} ({str(error).strip()[:100]})") from None
-    except OSError as error:
-        raise ArchiveError(f"cannot be read: {error.strerror}") from None
+    for record in read_records(archive):
+        if page := _page(record, str(archive)):
+            yield page
 
 
-def _next_line(stream: io.BufferedIOBase) -> bytes:
-    while (line := stream.readline(PEEK_BYTES)).isspace():
-        pass
-    return line
-
-
-def _finish(block: Any) -> None:
-    while block.read(1 << 20):
-        pass
-    if block.limit:
-        raise EOFError
-
-
-def _look_ahead(stream: io.BufferedIOBase) -> tuple[bytes, Exception | None]:
-    """Read on to the next record, which makes gzip verify the last one's checksum.
-
-    An error that condemns the last record is raised; one that lies beyond it is returned.
-    """
-    try:
-        line = _next_line(stream)
-    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        if str(error).startswith(("CRC check failed", "Incorrect length")):
-            raise
-        return b"", error
-    if not WARC_MAGIC.startswith(line[: len(WARC_MAGIC)]):
-        raise ArchiveLoadFailed("a record does not end where it says")
-    return line, None
-
-
-def _page(loader: Any, record: Any, path: Path) -> Document | Failure | None:
-    """Return None for requests, redirects, pictures and all else that is no web page or PDF."""
-    warc_header = record.rec_headers.get_header
-    url = warc_header("WARC-Target-URI", "")
-    is_web = url.startswith(("http://", "https://")) and not url.endswith("/robots.txt")
-    if record.rec_type not in ("response", "resource") or not is_web:
+def _page(record: Record, archive: str) -> Document | Failure | None:
+    """Return None for redirects, pictures and all else that is no web page or PDF."""
+    url = record.header("WARC-Target-URI", "")
+    if not url.startswith(("http://", "https://")) or url.endswith("/robots.txt"):
         return None
-    reply = loader.load_http_headers(record.rec_type, url, record.raw_stream, record.length)
-    header = reply.get_header if reply else {"content-type": record.content_type}.get
-    code = reply.get_statuscode() if reply else "200"
-    status = int(code) if code.isdecimal() else 200
+    status, header, content = _reply(record)
     content_type = header("content-type")
-    is_declared = _READABLE.search(f"{content_type} {warc_header('WARC-Identified-Payload-Type')}")
-    is_vague = not content_type or _ANY_FILE.search(content_type)
-    if (status != 200 and status < 400) or not (is_declared or is_vague):
+    chunked = "chunked" in header("transfer-encoding", "").lower()
+    codings = codings_in(header("content-encoding", ""))
+    is_part = record.lacks_segments or record.header("WARC-Truncated")
+    if status != 200 and status < 400:
         return None
-    content = record.raw_stream.read(min(record.raw_stream.limit, MAX_BYTES + 1))
+    if not _READABLE.search(f"{content_type} {record.header('WARC-Identified-Payload-Type')}"):
+        if content_type and not _ANY_FILE.search(content_type):
+            return None
+        start = _opening(content, chunked, codings)
+        may_be_any = not content_type and not start and is_part  # cut within its headers
+        if not (is_pdf(start) if content_type else may_be_any or looks_like_page(start)):
+            return None
     url = redact(url)
-    source = f"{path}#{url}"
-    chunked = "chunked" in (header("transfer-encoding") or "").lower()
-    encoding = (header("content-encoding") or "").strip().lower()
-    if not is_declared and not (
-        (is_pdf if content_type else looks_like_page)(_opening(content, chunked, encoding))
-    ):
-        return None
-    length = "" if chunked or encoding else header("content-length") or ""
+    source = f"{archive}#{url}"
+    length = "" if chunked or codings else header("content-length", "")
     error: HarvesterError | None = None
     if status != 200:
         error = HTTPStatusError(url, status)
     elif len(content) > MAX_BYTES:
         error = LimitError(f"the page is larger than the limit of {MAX_BYTES:,} bytes")
-    elif warc_header("WARC-Truncated") or (length.isdecimal() and float(length) > len(content)):
+    elif record.lacks_segments:
+        error = InputError("the page is stored in segments, and this archive has only a part")
+    elif is_part or (length.isdecimal() and float(length) > len(content)):
         error = InputError("the crawler archived only a part of the page")
     if error:
         return Failure(source, error)
@@ -163,18 +123,32 @@ def _page(loader: Any, record: Any, path: Path) -> Document | Failure | None:
         content=content,
         url=url,
         content_type=content_type if "html" in str(content_type).lower() else None,
-        fetched_at=_instant(warc_header("WARC-Date", "")),
+        fetched_at=_instant(record.header("WARC-Date", "")),
         source=source,
         chunked=chunked,
-        encoding=encoding,
+        codings=codings,
     )
 
 
-def _opening(content: bytes, chunked: bool, encoding: str) -> bytes:
+def _reply(record: Record) -> tuple[int, Callable[..., Any], bytes]:
+    """Return the final status, a look-up for its headers, and the content."""
+    if record.header("WARC-Type") == "resource" or not record.block:
+        headers = {"content-type": record.header("Content-Type")}
+        return 200, headers.get, record.block
+    block = io.BytesIO(record.block)
+    while True:
+        head = _HTTP_HEAD.parse(block)
+        code = head.get_statuscode()
+        status = int(code) if code.isdecimal() and len(code) == 3 else 200
+        if status >= 200 or not record.block.startswith(b"HTTP/", block.tell()):
+            return status, head.get_header, block.read()
+
+
+def _opening(content: bytes, chunked: bool, codings: tuple[str, ...]) -> bytes:
     """Return enough of a reply to tell what it is."""
     if chunked and (header := _CHUNK_HEADER.match(content)):
         content = content[header.end() : header.end() + PEEK_BYTES]
-    if "gzip" in encoding:
+    if "gzip" in codings:
         with suppress(zlib.error):
             return zlib.decompressobj(wbits=31).decompress(content, PEEK_BYTES)
     return content

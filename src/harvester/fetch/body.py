@@ -6,7 +6,7 @@ import httpx
 
 from harvester.errors import FetchError, LimitError
 from harvester.fetch.errors import NetworkError, TooLargeError
-from harvester.plumbing.compression import CODINGS, UnpackError, decompress
+from harvester.plumbing.compression import UnpackError, codings_in, decompress
 
 # httpx would unpack a bomb whole before its size could be seen, so unpacking is done here.
 ACCEPT_ENCODING = "gzip, deflate"
@@ -19,7 +19,7 @@ async def read_body(response: httpx.Response, url: str, max_bytes: int) -> bytes
     else:
         content = await _read_raw(response, url, max_bytes)
         try:
-            for coding in reversed(_codings(response, url) if content else []):
+            for coding in reversed(_codings(response, url) if content else ()):
                 content = decompress(content, coding, max_bytes)
         except LimitError:
             raise TooLargeError(url, max_bytes) from None
@@ -42,10 +42,9 @@ async def _read_raw(response: httpx.Response, url: str, max_bytes: int) -> bytes
     return bytes(content)
 
 
-def _codings(response: httpx.Response, url: str) -> list[str]:
-    # As browsers do, pass over names that mean no compression, such as "none" or "utf-8".
-    named = response.headers.get("content-encoding", "").lower().replace(",", " ").split()
-    codings = [name for name in named if name in CODINGS]
+def _codings(response: httpx.Response, url: str) -> tuple[str, ...]:
+    named = response.headers.get("content-encoding", "")
+    codings = codings_in(named)
     if len(codings) > _MAX_LAYERS or "compress" in codings:
-        raise FetchError(url, f"compressed in a way that was not asked for ({' '.join(named)})")
+        raise FetchError(url, f"compressed in a way that was not asked for ({named})")
     return codings

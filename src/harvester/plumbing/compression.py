@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import gzip
 import io
+import struct
 import sys
 import zlib
+from contextlib import suppress
 from pathlib import PurePath
 from typing import Any, BinaryIO
 
-from harvester.errors import InputError, LimitError, needs_extra
+from harvester.errors import InputError, LimitError
 
 GZIP_MAGIC = b"\x1f\x8b"
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
@@ -18,6 +20,8 @@ ZLIB_CODINGS = ("gzip", "x-gzip", "deflate")
 # Every name in Content-Encoding that means compression. Browsers pass over any other.
 CODINGS = (*ZLIB_CODINGS, "br", "zstd", "compress")
 READ_ERRORS = (OSError, EOFError, zlib.error)  # from the stream that `unpacked` returns
+_DICTIONARY_MAGIC = b"\x5d\x2a\x4d\x18"  # the skippable frame that opens a .warc.zst
+_MAX_DICTIONARY_BYTES = 32 << 20
 _SLICE = 16 * 1024
 
 
@@ -63,7 +67,10 @@ class _ZstdReader(io.RawIOBase):
     """Reports damage as one of `READ_ERRORS`, so that no caller need import zstd to catch it."""
 
     def __init__(self, file: io.BufferedReader) -> None:
-        self._stream = zstd().ZstdFile(file)
+        try:
+            self._stream = zstd().ZstdFile(file, zstd_dict=_dictionary(file))
+        except (ValueError, InputError) as error:
+            raise zlib.error(f"its zstd dictionary cannot be read: {error}") from None
 
     def readable(self) -> bool:
         return True
@@ -75,6 +82,26 @@ class _ZstdReader(io.RawIOBase):
             raise zlib.error(str(error)) from None
         buffer[: len(piece)] = piece
         return len(piece)
+
+
+def _dictionary(file: io.BufferedReader) -> Any:
+    """Take the dictionary, which may itself be packed, from the start of a stream that has one."""
+    if not file.peek(4).startswith(_DICTIONARY_MAGIC):
+        return None
+    size = int.from_bytes(file.read(8)[4:], "little")
+    if size > _MAX_DICTIONARY_BYTES:
+        raise LimitError(f"it is larger than the limit of {_MAX_DICTIONARY_BYTES:,} bytes")
+    content = file.read(size)
+    if not content or len(content) < size:
+        raise EOFError("the zstd dictionary is cut short")
+    if content.startswith(ZSTD_MAGIC):
+        content = decompress(content, "zstd", _MAX_DICTIONARY_BYTES)
+    return zstd().ZstdDict(content)
+
+
+def codings_in(header: str) -> tuple[str, ...]:
+    """The compressions that a Content-Encoding names, in the order in which they were applied."""
+    return tuple(name for name in header.lower().replace(",", " ").split() if name in CODINGS)
 
 
 def gunzip(content: bytes, limit: int) -> bytes:
@@ -105,7 +132,7 @@ def _inflate(packed: bytes, coding: str, enough: int) -> tuple[bytes, bool]:
     window = -zlib.MAX_WBITS if is_bare else zlib.MAX_WBITS | 32
     inflater = zlib.decompressobj(window)
     content = bytearray()
-    position = 0
+    position = member_start = 0
     while position < len(packed) and len(content) < enough:
         # In slices, since zlib copies all the input that follows each gzip member.
         piece = packed[position : position + _SLICE]
@@ -117,13 +144,25 @@ def _inflate(packed: bytes, coding: str, enough: int) -> tuple[bytes, bool]:
         if inflater.eof:
             if not packed.startswith(GZIP_MAGIC, position):
                 return bytes(content), True
-            inflater = zlib.decompressobj(window)
-    return bytes(content), False
+            inflater, member_start = zlib.decompressobj(window), len(content)
+    is_whole = not is_bare and _lacks_only_trailer(inflater, content[member_start:])
+    return bytes(content), is_whole
+
+
+def _lacks_only_trailer(inflater: Any, member: bytearray) -> bool:
+    """Whether the data came to its end, which shows when the rest of its checksum is accepted."""
+    of_gzip = struct.pack("<II", zlib.crc32(member), len(member) & 0xFFFFFFFF)
+    for trailer in (of_gzip, struct.pack(">I", zlib.adler32(member))):
+        for present in range(len(trailer)):
+            trial = inflater.copy()
+            with suppress(zlib.error):
+                if not trial.decompress(trailer[present:], 1) and trial.eof:
+                    return True
+    return False
 
 
 def _unbrotli(packed: bytes, enough: int) -> tuple[bytes, bool]:
-    with needs_extra("warc"):
-        import brotli
+    import brotli
 
     decompressor = brotli.Decompressor()
     try:

@@ -1,0 +1,127 @@
+"""WARC archives that are named by a URL, and streamed from there."""
+
+from __future__ import annotations
+
+import io
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from harvester.batch.failure import Failure
+from harvester.errors import HarvesterError, InputError, needs_extra
+from harvester.plumbing.urls import redact
+
+if TYPE_CHECKING:
+    from harvester.fetch import AsyncFetcher, Fetcher
+
+_ARCHIVE_URL = re.compile(
+    r"\s*(?:https?://[^/?#\s]+/[^?#\n]*|(?!https?:)[a-z][a-z\d+]+://[^<\n]*?)"
+    r"(?P<suffix>\.warc(?:\.gz|\.zstd?)?)(?:[?#]\S*)?\s*",
+    re.IGNORECASE,
+)
+
+
+def is_archive_url(text: str) -> bool:
+    """Whether this is a URL, of any scheme, whose path ends as an archive's name does."""
+    return _ARCHIVE_URL.fullmatch(text) is not None
+
+
+@dataclass(frozen=True, repr=False)
+class RemoteArchive:
+    """`fetcher` lends its options to an http(s) URL. fsspec reads any other."""
+
+    url: str
+    fetcher: Fetcher | AsyncFetcher | None = None
+
+    def __str__(self) -> str:
+        return redact(self.url)
+
+    @property
+    def name(self) -> str:
+        match = _ARCHIVE_URL.fullmatch(self.url)
+        return self.url[: match.end("suffix") if match else None].rpartition("/")[2]
+
+    def open(self, mode: str = "rb") -> io.BufferedReader:
+        if not _is_web(self.url):
+            with _storage_errors():
+                storage, path = _storage(self.url)
+                return io.BufferedReader(_Stored(storage.open(path, mode)), 1 << 16)
+        from harvester.fetch import Fetcher
+
+        return (self.fetcher or Fetcher()).stream(self.url)
+
+
+def archives_at(
+    url: str, fetcher: Fetcher | AsyncFetcher | None = None
+) -> Iterator[RemoteArchive | Failure]:
+    """Yield the archive at a URL or, outside the web, each one that its `*` matches."""
+    url = url.strip()
+    try:
+        urls = [url] if _is_web(url) else _stored_urls(url, fetcher)
+    except HarvesterError as error:
+        yield Failure.of(redact(url), error)
+    else:
+        yield from (RemoteArchive(each, fetcher) for each in urls)
+
+
+def _is_web(url: str) -> bool:
+    return url.lower().startswith(("http://", "https://"))
+
+
+def _stored_urls(url: str, fetcher: Fetcher | AsyncFetcher | None) -> list[str]:
+    if fetcher and fetcher.public_only:
+        raise InputError("public_only allows only http(s) URLs")
+    if "::" in url.rpartition("]")[2] or url.count("://") > 1:
+        # fsspec would download the inner one itself, past the address rules and the proxy.
+        raise InputError("one URL chained to another is not read: name the archive itself")
+    if "*" not in url:
+        return [url]
+    with _storage_errors():
+        storage, pattern = _storage(url)
+        paths = sorted(storage.glob(pattern))
+    if not paths:
+        raise InputError("no archive matches")
+    # fsspec's paths lack the scheme and, for some schemes, the host and the login.
+    if url.endswith(pattern):
+        return [url.removesuffix(pattern) + path for path in paths]
+    return [storage.unstrip_protocol(path) for path in paths]
+
+
+def _storage(url: str) -> tuple[Any, str]:
+    with needs_extra("warc"):
+        from fsspec.core import url_to_fs
+
+    storage, path = url_to_fs(url)
+    return storage, path
+
+
+@contextmanager
+def _storage_errors() -> Iterator[None]:
+    try:
+        yield
+    except HarvesterError:
+        raise
+    except FileNotFoundError:
+        raise InputError("cannot be read: there is no such file") from None
+    except Exception as error:  # Each kind of storage has errors of its own.
+        raise InputError(f"cannot be read: {str(error) or type(error).__name__}") from None
+
+
+class _Stored(io.RawIOBase):
+    def __init__(self, file: Any) -> None:
+        self._file = file
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        with _storage_errors():
+            piece = self._file.read(len(buffer))
+        buffer[: len(piece)] = piece
+        return len(piece)
+
+    def close(self) -> None:
+        self._file.close()
+        super().close()
