@@ -201,13 +201,13 @@ def test_a_missing_segment_is_reported(read, cuts, missing):
 @given(data=st.data())
 def test_a_cut_or_damaged_zstd_archive_never_gives_a_wrong_article(read, data):
     content = bytearray(ZSTD_ARCHIVE)
-    intact = read(content, "a.warc.zst")
+    intact = read(content)
     position = data.draw(st.integers(1, len(content) - 1))
     if data.draw(st.booleans()):
         del content[position:]
     else:
         content[position] ^= 1
-    articles = [each for each in read(content, "a.warc.zst") if not isinstance(each, Failure)]
+    articles = [each for each in read(content) if not isinstance(each, Failure)]
     assert articles == intact[: len(articles)]
 
 

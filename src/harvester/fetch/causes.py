@@ -11,7 +11,7 @@ import httpx
 from harvester.fetch.errors import NetworkError
 
 # Windows gives these the number of "invalid argument".
-_BY_CLASS = {
+_BY_CLASS: dict[type[OSError], str] = {
     ConnectionRefusedError: "connection refused",
     ConnectionResetError: "connection reset by peer",
     ConnectionAbortedError: "connection aborted",
