@@ -1,8 +1,9 @@
 """Bulk extraction by the command line: cores, a rival, memory and WARC throughput.
 
     python -m benchmarks.bulk CORPUS
+    python -m benchmarks.bulk CORPUS --rounds 0 --memory 200000
 
-Each figure is a whole command's run, start-up included, pinned to one or two cores.
+Each speed is a whole command's run, start-up included, pinned to one or two cores.
 Needs Linux and an otherwise idle machine.
 """
 
@@ -12,11 +13,13 @@ import argparse
 import io
 import itertools
 import os
+import random
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,11 +37,10 @@ RIVALS_FIELDS = "source,url,title,summary,published,authors,tags,image,site_name
 @dataclass(frozen=True)
 class Run:
     seconds: float
-    peak_megabytes: float
     results: int
 
 
-def run(command: list[str | Path], cores: int, watch_memory: bool = False) -> Run:
+def run(command: list[str | Path], cores: int) -> Run:
     """Run a command in an empty folder; its results are the lines of the files it leaves."""
     allowed = sorted(os.sched_getaffinity(0))[:cores]
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as errors:
@@ -46,7 +48,6 @@ def run(command: list[str | Path], cores: int, watch_memory: bool = False) -> Ru
         process = subprocess.Popen(
             command, cwd=scratch, stderr=errors, preexec_fn=lambda: os.sched_setaffinity(0, allowed)
         )
-        peak = _peak_memory(process) if watch_memory else 0
         status = process.wait()
         seconds = time.perf_counter() - started
         results = 0
@@ -57,18 +58,16 @@ def run(command: list[str | Path], cores: int, watch_memory: bool = False) -> Ru
         if status not in (0, 1) or not results:
             errors.seek(0)
             raise SystemExit(f"{command[:4]} failed:\n{errors.read().decode()[-2000:]}")
-    return Run(seconds, peak / 1e6, results)
+    return Run(seconds, results)
 
 
-def _peak_memory(process: subprocess.Popen[bytes]) -> int:
-    """The largest resident size of the process and its workers together."""
-    parent, peak = psutil.Process(process.pid), 0
-    while process.poll() is None:
+def _resident(process: psutil.Process) -> int:
+    """The resident size of a process and its workers together."""
+    total = 0
+    for member in [process, *process.children()]:
         with suppress(psutil.NoSuchProcess):
-            family = [parent, *parent.children(recursive=True)]
-            peak = max(peak, sum(member.memory_info().rss for member in family))
-        time.sleep(0.05)
-    return peak
+            total += member.memory_info().rss
+    return total
 
 
 def harvester(source: Path, *options: str) -> list[str | Path]:
@@ -135,13 +134,46 @@ def measure_speed(folder: Path, archive: Path, args: argparse.Namespace) -> None
     print(f"WARC: {megabytes:.1f} MB/s of .warc.gz")
 
 
-def measure_memory(scratch: Path, pages: list[LabelledPage], counts: list[int]) -> None:
-    print("\n| Pages | Peak MB, all processes, 2 cores |\n|---|---|")
-    for count in counts:
-        # The smaller run's pages over again, so that both meet the same largest page.
-        folder = write_folder(scratch / f"memory-{count}", pages[: min(counts)], count)
-        peak = run(harvester(folder), 2, watch_memory=True).peak_megabytes
-        print(f"| {count:,} | {peak:.0f} |", flush=True)
+def endless_crawl(pages: list[LabelledPage]) -> Iterator[bytes]:
+    """WARC records, each with an address and ten attribute names that no earlier one had.
+
+    A leak grows with the number of pages, and the high-water mark with their size. So every
+    20th page is any of the corpus, and the others are of its smallest tenth, which are quick.
+    """
+    small = itertools.cycle(sorted(pages, key=lambda page: len(page.html))[: len(pages) // 10 + 1])
+    every = itertools.cycle(random.Random(0).sample(pages, len(pages)))
+    for number in itertools.count():
+        page = next(small if number % 20 else every)
+        novel = "".join(f'<i data-v-{number}-{n} class="c{number}-{n}"></i>' for n in range(10))
+        block = f"HTTP/1.1 200 OK\r\nContent-Type: {page.content_type or 'text/html'}\r\n\r\n"
+        content = block.encode() + page.html + novel.encode()
+        head = (
+            f"WARC/1.0\r\nWARC-Type: response\r\nWARC-Date: 2025-01-01T00:00:00Z\r\n"
+            f"WARC-Target-URI: https://{number}.example/story\r\nContent-Length: {len(content)}"
+        )
+        yield head.encode() + b"\r\n\r\n" + content + b"\r\n\r\n"
+
+
+def measure_memory(scratch: Path, pages: list[LabelledPage], count: int) -> None:
+    """One run, fed through a pipe so that it takes no disk, and watched in ten stretches."""
+    os.mkfifo(pipe := scratch / "endless.warc")
+    command = [*harvester(pipe, "-j2"), "-o", "out.jsonl.zst"]
+    print("\n| Pages | Mean MB, all processes, 2 workers | Peak MB |\n|---|---|---|")
+    with (scratch / "errors").open("w+") as errors:
+        process = psutil.Popen(command, cwd=scratch, stderr=errors)
+        with pipe.open("wb") as archive:
+            sizes = []
+            for number, record in enumerate(itertools.islice(endless_crawl(pages), count), 1):
+                archive.write(record)
+                if number % 25 == 0:
+                    sizes.append(_resident(process) / 1e6)
+                if number % max(count // 10, 25) == 0:
+                    mean = statistics.mean(sizes)
+                    print(f"| to {number:,} | {mean:.0f} | {max(sizes):.0f} |", flush=True)
+                    sizes.clear()
+        process.wait()
+        errors.seek(0)
+        print("\n" + "".join(errors.readlines()[-1:]))  # the closing count
 
 
 def main() -> None:
@@ -150,7 +182,7 @@ def main() -> None:
     add("corpus", type=Path, help="a folder of labelled pages")
     add("--pages", type=int, default=2000, help="pages in each timed run")
     add("--rounds", type=int, default=3, help="timed runs of each command; 0 for none")
-    add("--memory", type=int, nargs="*", default=[2000, 20000], metavar="PAGES")
+    add("--memory", type=int, default=20000, metavar="PAGES", help="in the memory run; 0 for none")
     add("--trafilatura", type=Path, default=Path(".rivals/trafilatura/bin/trafilatura"))
     args = parser.parse_args()
     if len(os.sched_getaffinity(0)) < 2:

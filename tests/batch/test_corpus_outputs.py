@@ -40,6 +40,22 @@ def test_parquet_holds_what_json_does_with_types(harvester, folder, tmp_path):
         assert table[name].to_pylist() == [record[name] for record in expected]
 
 
+def test_an_export_and_an_extraction_load_as_one_table(harvester, folder, site, tmp_path):
+    site.add("/", '<a href="/2024/03/05/the-quay-reopens">The quay reopens on Monday at last</a>')
+    (config := tmp_path / "sites.yaml").write_text(
+        f"store: sqlite:///{tmp_path}/store.db\noutputs: [jsonl: {tmp_path}/out.jsonl]\n"
+        f"sites: [{{url: '{site.url()}', name: wire}}]\n"
+    )
+    (tables := tmp_path / "tables").mkdir()
+    assert main(["poll", str(config), "--once"]) == 0
+    assert main(["export", str(config), "-o", str(tables / "a.parquet")]) == 0
+    assert main(["export", str(config), "--rejected", "-o", str(tmp_path / "links.parquet")]) == 0
+    harvester(folder / "0.html", "-o", tables / "b.parquet")
+    polled, saved = pq.read_table(tables).to_pylist()
+    assert (polled["source"], len(polled["id"]), polled["companies"]) == ("wire", 32, [])
+    assert (saved["title"], saved["id"]) == ("Story 0", None)
+
+
 def test_parquet_of_picked_fields_and_of_no_rows(harvester, folder, tmp_path):
     harvester(folder, "-j0", "--fields=published,title", "--language=ko", "-o", tmp_path / "a.pq")
     table = pq.read_table(tmp_path / "a.pq")

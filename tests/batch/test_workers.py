@@ -19,6 +19,14 @@ def test_calls_run_in_another_process_and_can_be_awaited():
         assert workers.submit(lambda: os.environ["OPENBLAS_NUM_THREADS"]).result() == "1"
 
 
+def test_an_old_process_is_replaced_between_calls(monkeypatch):
+    monkeypatch.setattr("harvester.plumbing.workers.CALLS_PER_PROCESS", 2)
+    with Workers(1) as workers:
+        a, b, c, d = (workers.submit(os.getpid).result() for _ in range(4))
+        assert a == b != c == d
+        assert not psutil.pid_exists(a)
+
+
 def test_printing_does_not_disturb_replies(capfd):
     with Workers(1) as workers:
         assert workers.submit(lambda: os.write(1, b"noise")).result() == 5

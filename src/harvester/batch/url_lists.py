@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -76,7 +77,9 @@ def _file(entry: str, home: Path) -> Path | None:
 
         entry = url2pathname(urlsplit(entry).path)
     bare = os.path.expanduser(entry.strip("\"'"))  # noqa: PTH111
-    spellings = filter(None, dict.fromkeys((entry, bare, bare.replace("\\", "/"))))
+    portable = bare.replace("\\", "/")
+    accented = (unicodedata.normalize(form, portable) for form in ("NFC", "NFD"))
+    spellings = filter(None, dict.fromkeys((entry, bare, portable, *accented)))
     paths = (folder / spelling for spelling in spellings for folder in (Path(), home))
     # A lone "/" or "~" is a stray mark, and no call to read the whole disk.
     is_mark = not entry.strip("\"'/\\~.")

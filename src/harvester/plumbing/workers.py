@@ -33,6 +33,10 @@ _BOOTSTRAP = (
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
+# Once glibc has freed a large page, it keeps the next ones' memory, unless limits are set.
+_GIVE_BACK = {"MALLOC_MMAP_THRESHOLD_": "1000000", "MALLOC_TRIM_THRESHOLD_": "8000000"}
+# libxml2 keeps every tag and attribute name that it has met, and only a new process forgets them.
+CALLS_PER_PROCESS = 10_000
 
 
 class WorkerDiedError(HarvesterError):
@@ -105,11 +109,12 @@ def pack(value: object) -> bytes:
 
 
 class _Worker:
-    """One process, replaced when it dies. Only one thread calls it at a time."""
+    """One process, replaced when it dies or is old. Only one thread calls it at a time."""
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
         self._function: object = None
+        self._calls = 0
         self._retired = False
         self._starting = threading.Lock()
 
@@ -150,13 +155,16 @@ class _Worker:
         with self._starting:
             if self._retired:
                 raise WorkerDiedError("the workers were closed")
-            if self._process is None or self._process.poll() is not None:
+            self._calls += 1
+            is_old = self._calls > CALLS_PER_PROCESS
+            if self._process is None or is_old or self._process.poll() is not None:
                 self.reap()
+                self._calls = 1
                 self._process = subprocess.Popen(
                     [sys.executable, "-c", _BOOTSTRAP, *map(str, sys.path)],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
-                    env=os.environ | _ONE_THREAD,
+                    env={**_GIVE_BACK, **os.environ, **_ONE_THREAD},
                     # Ctrl-C is for the parent alone, which then stops its workers.
                     process_group=0,
                     creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
