@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks import corpus, measures
+from benchmarks.adapters import EARLIER
 from benchmarks.report import print_table
 from benchmarks.rivals import REQUIREMENTS, run_side_by_side
 
@@ -28,13 +29,14 @@ def main() -> None:
     parser.add_argument("--split", default="test")
     parser.add_argument("--rivals", nargs="*", choices=REQUIREMENTS, default=list(REQUIREMENTS))
     parser.add_argument("--plot", type=Path, help="write accuracy against speed to this image")
+    parser.add_argument("--against", type=Path, help="a checkout of an earlier release, to run too")
     args = parser.parse_args()
 
     pages = list(corpus.load(args.corpus, args.split))
     if not pages:
         raise SystemExit(f"no page in {args.corpus} has the split {args.split!r}")
     warm_up = [page for page in corpus.load(args.corpus) if page not in pages][::40]
-    runs = run_side_by_side(["harvester", *args.rivals], pages, warm_up)
+    runs = run_side_by_side(["harvester", *args.rivals], pages, warm_up, args.against)
     scores = {
         tool: measures.summarise(zip(pages, (result for result, _ in run), strict=True))
         for tool, run in runs.items()
@@ -52,20 +54,20 @@ def main() -> None:
     print_table(
         ["Body", *sets, "ms a page", "times harvester's"],
         (
-            [*cells(tool, sets), f"{ms:.1f}", f"{ms / times['harvester']:.1f}"]
+            [*cells(tool, sets), f"{ms:.1f}", f"{ms / times['harvester']:.2f}"]
             for tool, ms in times.items()
         ),
     )
     fields = [name for name in _FIELDS if name in scores["harvester"]]
     print_table(["Fields", *fields], (cells(tool, fields) for tool in runs))
     if args.plot:
-        articles = sorted(
-            {page.set_name for page in pages if page.labels.get("kind", "article") == "article"}
-        )
-        _plot(
-            {tool: (times[tool], fmean(scores[tool][name] for name in articles)) for tool in runs},
-            args.plot,
-        )
+        articles = {p.set_name for p in pages if p.labels.get("kind", "article") == "article"}
+        points = {
+            tool: (times[tool], fmean(scores[tool][name] for name in articles.intersection(sets)))
+            for tool in runs
+            if tool != EARLIER
+        }
+        _plot(points, args.plot)
 
 
 def _plot(points: dict[str, tuple[float, float]], path: Path) -> None:

@@ -11,16 +11,18 @@ import pickle
 import sys
 import time
 import warnings
-from functools import partial
 from types import SimpleNamespace
 
+EARLIER = "earlier harvester"
+ON_REQUEST = ("language", "markdown", "html")  # no rival is asked for these
 
-def harvester(page, without=()):
+
+def harvester(page):
     import harvester
     from harvester.article import FIELDS
 
     article = harvester.extract(page.html, url=page.url, content_type=page.content_type)
-    return article.to_dict([name for name in FIELDS if name not in without])
+    return article.to_dict([name for name in FIELDS if name not in ON_REQUEST])
 
 
 def lxml(page):
@@ -91,12 +93,8 @@ def _fields(title, summary, published, text, authors):
 
 
 ADAPTERS = {
-    "harvester": partial(harvester, without=("language", "markdown", "html")),
-    "harvester, with language": partial(harvester, without=("markdown", "html")),
-    "harvester, with markdown": partial(harvester, without=("language", "html")),
-    "harvester, with html": partial(harvester, without=("language", "markdown")),
-    "harvester, with markdown and html": partial(harvester, without=("language",)),
-    "harvester, whole to_dict()": harvester,
+    "harvester": harvester,
+    EARLIER: harvester,
     "lxml parse alone": lxml,
     "trafilatura": trafilatura,
     "rs-trafilatura": rs_trafilatura,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import pickle
 import shutil
 import subprocess
@@ -13,6 +14,8 @@ from typing import Any
 
 from w3lib.encoding import html_to_unicode
 
+from benchmarks.adapters import EARLIER
+
 ROOT = Path(__file__).parent.parent
 REQUIREMENTS = {
     "trafilatura": ["trafilatura==2.4.0", "scrapy"],
@@ -23,7 +26,7 @@ REQUIREMENTS = {
     "resiliparse": ["resiliparse==2.1.0"],
 }
 _PYTHONS = {"rs-trafilatura": "python3.12"}  # the only version it has a wheel for
-_TURN = 25
+_TURN = 10
 
 Timed = tuple[dict[str, Any], float]
 
@@ -47,24 +50,29 @@ def python_of(tool: str) -> Path | None:
 
 
 def run_side_by_side(
-    tools: Iterable[str], pages: Sequence[Any], warm_up: Sequence[Any]
+    tools: Iterable[str], pages: Sequence[Any], warm_up: Sequence[Any], earlier: Path | None = None
 ) -> dict[str, list[Timed]]:
     """Return each tool's result and CPU seconds for each page.
 
     Each runs in a new process and sees a page once, so no cache can remember it. They take
-    short turns, so that the machine's moods fall on all alike.
+    short turns, so that the machine's moods fall on all alike. `earlier` is another checkout of
+    harvester, which runs as one more tool.
     """
+    environments = (
+        {EARLIER: os.environ | {"PYTHONPATH": str(earlier.resolve() / "src")}} if earlier else {}
+    )
     with ExitStack() as stack:
         workers = {
             tool: stack.enter_context(
                 subprocess.Popen(
                     [python, "-m", "benchmarks.adapters", tool],
                     cwd=ROOT,
+                    env=environments.get(tool),
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                 )
             )
-            for tool in tools
+            for tool in (*tools, *environments)
             if (python := python_of(tool))
         }
         results: dict[str, list[Timed]] = {tool: [] for tool in workers}

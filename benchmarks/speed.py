@@ -8,25 +8,24 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Sequence
+from copy import copy
+from operator import attrgetter
 from pathlib import Path
 from statistics import fmean, median
 from types import SimpleNamespace
 
 import harvester
 from benchmarks import corpus
-from benchmarks.adapters import ADAPTERS
+from benchmarks.adapters import ON_REQUEST
 from benchmarks.report import print_table
 from benchmarks.rivals import ROOT, python_of, run_side_by_side
 from harvester.article import FIELDS
 from harvester.batch.job import Recorder
 from harvester.formats.records import FORMATS, Layout
 
-_TOOLS = [
-    *(name for name in ADAPTERS if name.startswith(("harvester", "lxml"))),
-    "rs-trafilatura",
-    "trafilatura",
-]
+_TOOLS = ["harvester", "lxml parse alone", "rs-trafilatura", "trafilatura"]
 
 
 def main() -> None:
@@ -35,7 +34,7 @@ def main() -> None:
     args = parser.parse_args()
     pages = list(corpus.load(args.corpus, "test"))
     _extraction(pages, list(corpus.load(args.corpus, "train"))[::40])
-    _formats(pages)
+    _additions(pages)
     _cold_starts(sorted(pages, key=lambda page: len(page.html))[len(pages) // 2].html)
 
 
@@ -49,7 +48,6 @@ def _extraction(
         result["evidence"]["published"] if result else "" for result, _ in runs["harvester"]
     ]
     groups = {
-        "all": range(len(pages)),
         "under 30 KB": [index for index, size in enumerate(sizes) if size < 30_000],
         "100 to 300 KB": [index for index, size in enumerate(sizes) if 100_000 <= size <= 300_000],
         "date only in words": [
@@ -94,17 +92,31 @@ def _five_megabytes(seed: int) -> SimpleNamespace:
     return SimpleNamespace(html=html.encode(), url="https://example.com/story", content_type=None)
 
 
-def _formats(pages: Sequence[corpus.LabelledPage]) -> None:
-    rows = []
-    for name in FORMATS:
-        layout, spent = Layout.choose(name, None, available=("source", *FIELDS), output=None), 0.0
-        for page in pages:
-            article = harvester.extract(page.html, url=page.url, content_type=page.content_type)
+def _additions(pages: Sequence[corpus.LabelledPage]) -> None:
+    """Time each addition by itself: the difference of two whole runs would be mostly noise."""
+    jobs = {f"`{name}`": attrgetter(name) for name in ON_REQUEST} | {
+        f"`--format {name}`": Recorder(Layout.choose(name, None, available=("source", *FIELDS)))
+        for name in FORMATS
+    }
+    spent: Counter[str] = Counter()
+    for page in [pages[-1], *pages]:
+        if page is pages[0]:
+            spent.clear()  # the first page only loaded the tables
+        article = harvester.extract(page.html, url=page.url, content_type=page.content_type)
+        for name, job in jobs.items():
+            unused = copy(article)
             start = time.process_time()
-            Recorder(layout)(article)
-            spent += time.process_time() - start
-        rows.append([name, f"{1000 * spent / len(pages):.2f}"])
-    print_table(["Output format", "CPU ms an article, after extraction"], rows)
+            job(unused)
+            spent[name] += time.process_time() - start
+    print_table(
+        ["On request", *spent],
+        [
+            [
+                "CPU ms an article",
+                *(f"{1000 * seconds / len(pages):.2f}" for seconds in spent.values()),
+            ]
+        ],
+    )
 
 
 def _cold_starts(html: bytes) -> None:
