@@ -69,7 +69,7 @@ class _ZstdReader(io.RawIOBase):
     def __init__(self, file: io.BufferedReader) -> None:
         try:
             self._stream = zstd().ZstdFile(file, zstd_dict=_dictionary(file))
-        except (ValueError, InputError) as error:
+        except (ValueError, InputError, zstd().ZstdError) as error:
             raise zlib.error(f"its zstd dictionary cannot be read: {error}") from None
 
     def readable(self) -> bool:
