@@ -9,7 +9,8 @@ from typing import Any
 
 from harvester.article import FIELDS, Article
 
-RECORD_FIELDS = ("id", "source", "fetched_at", *FIELDS, "companies", "story")
+_CUT = FIELDS.index("evidence") + 1  # later keys go last, so that no column of a CSV moves
+RECORD_FIELDS = ("id", "source", "fetched_at", *FIELDS[:_CUT], "companies", *FIELDS[_CUT:], "story")
 
 
 @dataclass(frozen=True, kw_only=True)

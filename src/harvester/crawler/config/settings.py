@@ -92,6 +92,7 @@ class Site(Settings):
     selectors: Selectors = Field(default_factory=dict)
     extractors: str | None = None
     render: bool = False
+    attachments: bool = False
     headers: Headers = Field(default_factory=dict, repr=False)
     proxy: Proxy | None = None
     timezone: ZoneName | None = None
@@ -243,6 +244,7 @@ class Config(Settings):
     proxy: Proxy | None = None
     workers: int | None = Field(None, ge=1)
     metrics: MetricsSettings | None = None
+    archive: FilePath | None = None
     watchlist: FilePath | None = None
     telegram: TelegramSettings | None = None
 
