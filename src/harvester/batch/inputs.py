@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lxml import etree
 
@@ -15,6 +16,10 @@ from harvester.errors import HarvesterError, InputError
 from harvester.page.document import Document
 from harvester.page.parsing import parse
 from harvester.plumbing.urls import is_url, redact
+
+if TYPE_CHECKING:
+    from harvester.batch.remote import RemoteArchive
+    from harvester.fetch import AsyncFetcher, Fetcher
 
 TREES = (etree._Element, etree._ElementTree)
 
@@ -37,20 +42,35 @@ def name_of(item: Item) -> str:
     return str(item) if isinstance(item, Path) else item.source
 
 
-def expand(inputs: Iterable[object]) -> Iterator[Item]:
+def is_remote_archive(given: object) -> bool:
+    if not isinstance(given, str) or "://" not in given:
+        return False
+    from harvester.batch.remote import is_archive_url
+
+    return is_archive_url(given)
+
+
+def expand(
+    inputs: Iterable[object], fetcher: Fetcher | AsyncFetcher | None = None
+) -> Iterator[Item]:
     """Yield an item for each input, and for each page of a folder or archive, lazily."""
     for position, given in enumerate(inputs):
-        if not isinstance(given, os.PathLike):
+        if is_remote_archive(given):
+            from harvester.batch.remote import archives_at
+
+            for found in archives_at(str(given), fetcher):
+                yield from [found] if isinstance(found, Failure) else _archived_pages(found)
+        elif isinstance(given, os.PathLike):
+            for file in expand_folder(Path(given)):
+                if isinstance(file, Path) and is_archive(file):
+                    yield from _archived_pages(file)
+                else:
+                    yield file
+        else:
             yield _item(given, f"input[{position}]")
-            continue
-        for file in expand_folder(Path(given)):
-            if isinstance(file, Path) and is_archive(file):
-                yield from _archived_pages(file)
-            else:
-                yield file
 
 
-def _archived_pages(archive: Path) -> Iterator[Item]:
+def _archived_pages(archive: Path | RemoteArchive) -> Iterator[Item]:
     try:
         from harvester.batch.warc import read_pages
 

@@ -36,6 +36,7 @@ def extract_many(
     """Yield an `Article` or a `Failure` for each page, in input order.
 
     An input is what `extract` takes, a `Document`, or the `Path` of a folder or WARC archive.
+    An archive may also be named by its URL.
     `inputs` is read as needed and may be endless. Each result's `source` is the URL or path,
     or `input[N]` for markup and trees, counted from 0.
 
@@ -69,7 +70,7 @@ def extract_many(
     pipeline = Pipeline(workers=workers, fetcher=fetcher, render=render, delay=delay, robots=robots)
     if workers != 0:
         pack(job)  # one error now, rather than one failure for every page
-    results = pipeline.run(job, expand(inputs))
+    results = pipeline.run(job, expand(inputs, fetcher))
     return Progress(inputs).track(results) if progress else results
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from harvester.batch.files import is_archive
-from harvester.batch.inputs import expand_folder
+from harvester.batch.inputs import expand_folder, is_remote_archive
 
 T = TypeVar("T")
 
@@ -59,7 +59,7 @@ def _count_pages(inputs: Iterable[object]) -> int | None:
     total = 0
     for given in inputs:
         for item in expand_folder(Path(given)) if isinstance(given, os.PathLike) else [given]:
-            if isinstance(item, Path) and is_archive(item):
+            if is_remote_archive(item) or (isinstance(item, Path) and is_archive(item)):
                 return None
             total += 1
     return total

@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from harvester.batch.failure import Failure
+from harvester.batch.inputs import is_remote_archive
 from harvester.errors import InputError
 from harvester.plumbing.delimited import Rows, guess_table
 
@@ -43,7 +44,7 @@ def parse_url_list(text: str, name: str) -> list[str | Path | Failure]:
     for number, entry in cells or enumerate(map(str.strip, lines), 1):
         if not entry or entry.startswith("#") or (not started and _FILE_HEADING.fullmatch(entry)):
             continue
-        if found := [file] if (file := _file(entry, home)) else list(_urls_in(entry)):
+        if found := _named_by(entry, home):
             entries += found
             started = True
         elif (
@@ -57,6 +58,12 @@ def parse_url_list(text: str, name: str) -> list[str | Path | Failure]:
     # `find` lists a folder and then its files, which are not to be read twice.
     parents = {os.path.dirname(each) or "." for each in entries if isinstance(each, Path)}  # noqa: PTH120
     return [each for each in entries if not (isinstance(each, Path) and os.fspath(each) in parents)]
+
+
+def _named_by(entry: str, home: Path) -> list[str | Path]:
+    if file := _file(entry, home):
+        return [file]
+    return [*_urls_in(entry)] or ([entry] if is_remote_archive(entry) else [])
 
 
 def _without_password(entry: str) -> str:

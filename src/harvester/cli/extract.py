@@ -7,7 +7,7 @@ import glob
 import os
 import sys
 from collections import Counter
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing
 from importlib import import_module
 from pathlib import Path
@@ -15,7 +15,7 @@ from typing import cast
 
 from harvester.batch import Document, Failure
 from harvester.batch.files import is_archive
-from harvester.batch.inputs import Item, expand
+from harvester.batch.inputs import Item, expand, is_remote_archive
 from harvester.batch.job import Dropped, Job, Recorder
 from harvester.batch.progress import Progress, closing_count
 from harvester.cli import FAILED, UsageError, wrong_call
@@ -57,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
     with wrong_call():
         check_output(args.output, [*inputs, *(Path(name) for name in args.input)])
         sink = sink_for(args, layout, single)
-        results = _results(args, inputs, sink.to_do(expand(inputs)), job, single)
+        results = _results(args, inputs, sink.to_do, job, single)
     progress = Progress(() if args.resume else inputs)
     # Articles that scroll past on a terminal show the progress themselves.
     if not (single or args.quiet or (args.output is None and sys.stdout.isatty())):
@@ -99,7 +99,7 @@ def _inputs(args: argparse.Namespace) -> list[Input]:
 
         text = decode_text(sys.stdin.buffer.read(), name) if name == "-" else read_text(name)
         inputs += parse_url_list(text, name)
-    if any(isinstance(given, Path) and is_archive(given) for given in inputs) and not args.dask:
+    if not args.dask and any(map(_is_archive, inputs)):
         import_module("harvester.batch.warc")  # a missing extra is told before any work is done
     return inputs
 
@@ -107,7 +107,7 @@ def _inputs(args: argparse.Namespace) -> list[Input]:
 def _named(name: str) -> list[Input]:
     if name == "-":
         return [_standard_input()]
-    if is_url(name):
+    if is_url(name) or is_remote_archive(name):
         return [name]
     if os.path.lexists(name):
         return [Path(name)]
@@ -125,19 +125,23 @@ def _standard_input() -> Document | Failure:
         return Failure.of("-", error)
 
 
+def _is_archive(given: Input) -> bool:
+    return is_archive(given) if isinstance(given, Path) else is_remote_archive(given)
+
+
 def _is_one_page(given: Input) -> bool:
-    return not isinstance(given, Path) or not (given.is_dir() or is_archive(given))
+    return not (_is_archive(given) or (isinstance(given, Path) and given.is_dir()))
 
 
 def _results(
     args: argparse.Namespace,
     inputs: list[Input],
-    items: Iterator[Item],
+    to_do: Callable[[Iterator[Item]], Iterator[Item]],
     job: Job[bytes | Dropped],
     single: bool,
 ) -> Results:
     if single and not args.render and isinstance(inputs[0], Path | Document):
-        return (job(page) for page in cast("Iterator[Path | Document]", items))
+        return (job(page) for page in cast("Iterator[Path | Document]", to_do(expand(inputs))))
     from harvester.batch.workers import Pipeline
 
     has_urls = any(isinstance(given, str) for given in inputs)
@@ -150,4 +154,4 @@ def _results(
         delay=args.delay if args.delay is not None else 0 if single else 1,
         robots=not args.ignore_robots,
     )
-    return pipeline.run(job, items)
+    return pipeline.run(job, to_do(expand(inputs, pipeline.fetcher)))

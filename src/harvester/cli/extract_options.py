@@ -67,7 +67,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("extraction").add_argument
     add_page_arguments(add)
     add("-j", "--workers", type=int, metavar="N", help="processes to use (default: one a core)")
-    add("--dask", metavar="ADDRESS", help="extract WARC archives on this scheduler's cluster")
+    add("--dask", metavar="ADDRESS", help="extract archives and saved pages on this cluster")
 
     add = parser.add_argument_group("downloads").add_argument
     add("--delay", type=float, metavar="SECONDS", help="between requests to a host (default: 1)")

@@ -30,13 +30,17 @@ class Stream(Writer):
 
     can_resume = False
 
+    def __init__(self, layout: Layout, path: Path | None) -> None:
+        super().__init__(layout, path)
+        self._is_single = layout.single
+
     def to_do(self, items: Iterator[Item]) -> Iterator[Item]:
         return items
 
     def take(self, result: bytes | Dropped | Failure) -> None:
         if isinstance(result, bytes):
             self.write(result)
-        else:
+        elif isinstance(result, Failure) or self._is_single:
             self.abandon()
 
     def remark(self) -> str:
@@ -48,7 +52,9 @@ def layout_from(args: argparse.Namespace, single: bool) -> Layout:
     name = args.output
     args.output = None if name in (None, "-") else Path(name)
     if args.dask or args.output is None:
-        return Layout.choose(args.format, args.fields, available=RECORD_FIELDS, single=single)
+        is_dataset = args.output and args.output.suffix.lower() == Parquet.suffix
+        format = args.format or (Parquet.format if is_dataset else None)
+        return Layout.choose(format, args.fields, available=RECORD_FIELDS, single=single)
     if name.endswith(("/", os.sep)) or args.output.is_dir():
         from harvester.formats.article_files import ArticleFile
 
