@@ -1,6 +1,7 @@
 import json
 from datetime import UTC, datetime
 from importlib.metadata import version
+from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
@@ -22,6 +23,12 @@ from tests.localsite import PARAGRAPHS, article_page
 
 def test_every_key_of_any_record_has_a_column():
     assert {*RECORD_FIELDS, *polled.RECORD_FIELDS} <= set(arrow_schema().names)
+
+
+def test_the_manual_lists_every_column():
+    manual = (Path(__file__).parents[2] / "docs/cli.md").read_text(encoding="utf-8")
+    section = manual.partition("### Parquet")[2].partition("###")[0]
+    assert [name for name in arrow_schema().names if f"`{name}`" not in section] == []
 
 
 def test_parquet_holds_what_json_does_with_types(harvester, folder, tmp_path):

@@ -18,8 +18,14 @@ with needs_extra("parquet"):
 # The keys that `extract` or the poller put around an article's own.
 _BEFORE = {"id": str, "source": str, "fetched_at": datetime}
 _AFTER = {"companies": tuple[str, ...], "story": str}
-# `export --rejected` lists links, not articles.
-_OF_LINKS = {"state": str, "reason": str, "found_at": datetime}
+# Not in the common schema: the keys of `export --rejected`, then those that `search` adds.
+_OTHERS: dict[str, Any] = {
+    "state": str,
+    "reason": str,
+    "found_at": datetime,
+    "snippet": str,
+    "copies": tuple[str, ...],
+}
 _SCALARS = {
     str: pa.string(),
     PageKind: pa.string(),
@@ -35,7 +41,7 @@ def arrow_schema(fields: Iterable[str] | None = None) -> pa.Schema:
     """Return the schema of all columns, or of those named."""
     hints = _BEFORE | _article_hints() | _AFTER
     names = list(hints if fields is None else fields)
-    hints |= _OF_LINKS
+    hints |= _OTHERS
     return pa.schema([(name, _arrow_type(hints[name])) for name in names])
 
 
