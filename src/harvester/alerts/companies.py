@@ -1,26 +1,29 @@
-"""The companies of a watchlist, and the CSV file that lists them."""
+"""The companies of a watchlist, from the rows of a file that lists them."""
 
 from __future__ import annotations
 
 import csv
-import io
+import logging
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
 
+from harvester.alerts.list_files import Sheet, read_sheets
+from harvester.alerts.list_headers import is_header_word
+from harvester.alerts.spellings import is_legal_form, split_names
 from harvester.errors import InputError
-from harvester.plumbing.delimited import Rows, guess_table
-from harvester.plumbing.textfiles import read_text
 
-_COLUMNS = {
-    **dict.fromkeys(["name", "company", "companyname"], "name"),
-    **dict.fromkeys(["ticker", "symbol", "tickersymbol", "stockcode"], "ticker"),
-    **dict.fromkeys(["aliases", "alias"], "aliases"),
-}
-_TITLE_ROWS = 50
+log = logging.getLogger(__name__)
+
 _LONGEST_NAME = 500  # what the store has room for
 _BLANKS = frozenset(["", "-", "–", "—", "n/a", "#n/a", "null"])
+_NO_HEADER = (
+    "no header row has a `name` column: start with name,ticker,aliases, or list only the names"
+)
+# Ways to keep a spreadsheet from dropping zeros (="005930", '005930, A005930), and a float's .0
+_AROUND_CODE = re.compile(r"""^[='"]+|['"]+$|^A(?=\d{6}$)|(?<=\d)\.0$""")
 
 
 class Company(NamedTuple):
@@ -33,89 +36,52 @@ class Company(NamedTuple):
 
 def read_companies(path: str | Path) -> list[Company]:
     """Read a watchlist as a spreadsheet or a person saved it, or raise InputError."""
-    text = read_text(path).lstrip("\ufeff").replace("\0", "")
     try:
-        return [_company(row) for row in _rows(text)]
+        sheets = read_sheets(path)
+        # Beside a sheet with a header, one without is more likely notes than names.
+        lists = [each for each in sheets if each.columns] or [e for e in sheets if e.is_bare_list]
+        if not lists:
+            raise ValueError(_NO_HEADER)
+        companies = [company for sheet in lists for company in _companies(sheet)]
     except (ValueError, csv.Error) as error:
         raise InputError(f"the watchlist {path}: {error}") from None
+    for sheet in sheets:
+        if sheet not in lists:
+            log.warning("%s: left out the sheet %r, which has no `name` header", path, sheet.name)
+    return companies
 
 
-def _rows(text: str) -> Iterator[dict[str, str]]:
-    """Yield the filled rows under the header, by column."""
-    lines = io.StringIO(text, newline=None).readlines()
-    header_line, delimiter, header = _header(lines)
-    reader = csv.reader(lines[header_line:], delimiter=delimiter, skipinitialspace=True)
-    last_line = header_line
-    for cells in reader:
-        line, last_line = last_line + 1, header_line + reader.line_num
-        if len(header) == 1:  # nobody quotes "Tesla, Inc." in a plain list
-            cells = [f"{delimiter} ".join(filter(None, cells))]
-        row = dict(zip(header, map(str.strip, cells), strict=False))
-        name = row.get("name", "")
+def _companies(sheet: Sheet) -> Iterator[Company]:
+    columns = sheet.columns or ["name"]
+    for place, cells in sheet.rows:
+        if not sheet.columns:
+            cells = [cell for cell in cells if cell]
+        row = defaultdict(list)
+        for column, cell in zip(columns, cells, strict=False):
+            row[column].append(cell)
+        name = " ".join("".join(row["name"]).split())
         # An empty row, a rule or a repeated header.
-        if not any(map(str.isalnum, "".join(cells))) or name.casefold() in _COLUMNS:
+        if not any(map(str.isalnum, "".join(cells))) or is_header_word(name):
             continue
-        if last_line > line and not _is_well_quoted(lines[line - 1 : last_line], delimiter):
-            raise ValueError(f"line {line} opens a quote that it does not close")
-        if "".join(cells[len(header) :]).strip():
+        codes = [_AROUND_CODE.sub("", code) for code in _split(row["ticker"])]
+        is_shifted = any(
+            not code.isupper() and code[-1] == "." and is_legal_form(code) for code in codes if code
+        )
+        if is_shifted or any(cells[len(columns) :]):
             raise ValueError(
-                f"line {line} has more cells than the header: put quotes around a name with "
-                f"{delimiter!r} in it, and | between aliases"
+                f"{place} has more cells than the header: put quotes around a cell with a comma "
+                "in it, or | between aliases"
             )
         if len(name) > _LONGEST_NAME:
-            raise ValueError(f"the name on line {line} is over {_LONGEST_NAME} characters long")
+            raise ValueError(f"the name on {place} is over {_LONGEST_NAME} characters long")
+        tickers = tuple(code for code in codes if code.casefold() not in _BLANKS)
+        aliases = split_names("|".join(row["aliases"]))
+        aliases = [alias for alias in aliases if alias.casefold() not in _BLANKS]
         if name:
-            yield row
-        elif row.get("ticker") or row.get("aliases"):
-            raise ValueError(f"line {line} has no name")
+            yield Company(name, tickers, tuple(aliases))
+        elif tickers or aliases:
+            raise ValueError(f"{place} has no name")
 
 
-def _header(lines: Sequence[str]) -> tuple[int, str, list[str]]:
-    """Return the header's line number, its delimiter and its columns."""
-    found = [
-        (table.score, number, table)
-        for number, line in enumerate(lines[:_TITLE_ROWS], 1)
-        if (table := guess_table([line], _known_columns))
-    ]
-    if not found:
-        raise ValueError(
-            "no header row has a `name` column: save it as CSV, starting with name,ticker,aliases"
-        )
-    # A title row may read "Company" too; the real header knows more of the columns.
-    _, number, table = max(found, key=lambda each: each[0])
-    columns = [_column(cell) for cell in table.rows[0][1]]
-    for column in set(columns) - {""}:
-        if columns.count(column) > 1:
-            raise ValueError(f"two columns on line {number} could be `{column}`: rename one")
-    return number, table.delimiter, columns
-
-
-def _known_columns(rows: Rows) -> int:
-    columns = {_column(cell) for _, cells in rows for cell in cells} - {""}
-    return len(columns) if "name" in columns else 0
-
-
-def _is_well_quoted(lines: Sequence[str], delimiter: str) -> bool:
-    """Tell a cell with line breaks from a stray quote, which swallows the rows below it."""
-    try:
-        return bool(list(csv.reader(lines, delimiter=delimiter, strict=True)))
-    except csv.Error:
-        return False
-
-
-def _column(cell: str) -> str:
-    """Return the column that a header cell names, give or take a slip of the keyboard, or ""."""
-    letters = "".join(filter(str.isalpha, cell[:30].casefold()))
-    close = get_close_matches(letters, _COLUMNS, n=1, cutoff=0.85)
-    return _COLUMNS[close[0]] if close else ""
-
-
-def _company(row: dict[str, str]) -> Company:
-    # ="005930" and '005930 are ways to keep a spreadsheet from dropping the zeros.
-    tickers, aliases = _split(row.get("ticker", "").strip("='\"")), _split(row.get("aliases", ""))
-    return Company(" ".join(row["name"].split()), tuple(tickers), tuple(aliases))
-
-
-def _split(cell: str) -> list[str]:
-    parts = map(str.strip, cell.replace("\n", "|").split("|"))
-    return [part for part in parts if part.casefold() not in _BLANKS]
+def _split(cells: Sequence[str]) -> list[str]:
+    return [part.strip() for cell in cells for part in re.split(r"[|;\n，、]|,(?!\d{3}\b)", cell)]

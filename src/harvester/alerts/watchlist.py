@@ -11,15 +11,16 @@ from typing import TYPE_CHECKING
 
 from harvester.alerts.companies import Company, read_companies
 from harvester.alerts.phrases import Finder, Hit, Phrase
-from harvester.alerts.spellings import respellings, short_forms
-from harvester.alerts.text import Text, fold, plain
+from harvester.alerts.spellings import press_forms, respellings, short_forms
+from harvester.alerts.text import HANGUL, Text, fold, plain
 from harvester.alerts.tickers import find_tickers, needs_mark, symbol
 
 if TYPE_CHECKING:
     from harvester.article import Article
 
 _AFTER_LOWER_CASE_WORD = re.compile(r"(?<!\S)[a-zà-ÿа-я]+,? $")
-_KOREAN_CODE_LENGTH = 6
+_HANGUL = re.compile(f"[{HANGUL}]")
+_KOREAN_CODE_LENGTH, _HONG_KONG_CODE_LENGTH = 6, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +43,7 @@ class Watchlist:
 
     @classmethod
     def load(cls, path: str | Path) -> Watchlist:
-        """Read a CSV file with the columns `name`, `ticker` and `aliases`, or raise InputError."""
+        """Read a CSV file or a workbook that lists companies, or raise InputError."""
         return cls(read_companies(path))
 
     def match(self, article: Article) -> list[str]:
@@ -52,13 +53,17 @@ class Watchlist:
 
     def match_text(self, text: Text) -> list[str]:
         """Do as `match`, on text that is already prepared."""
+        return list(dict.fromkeys(name for hit in self.find(text) for name in hit.owner.names))
+
+    def find(self, text: Text) -> Iterator[Hit[_Meaning]]:
+        """Yield the mentions in a text, in order."""
         by_meaning = defaultdict(list)
         for hit in self._finder.find(text):
             by_meaning[hit.owner].append(hit)
         hits = [hit for same in by_meaning.values() for hit in _as_names(same, text)]
         if self._tickers:
             hits.extend(find_tickers(text, self._tickers))
-        return list(dict.fromkeys(name for hit in _outermost(hits) for name in hit.owner.names))
+        return _outermost(hits)
 
     def look_up(self, term: str) -> list[str]:
         """Return the companies that a person means by a name in any case, an alias or a ticker.
@@ -86,12 +91,18 @@ def look_up_once(term: str, companies: Sequence[Company]) -> list[str]:
     return Watchlist(likely).look_up(term)
 
 
+def beginnings(companies: Sequence[Company]) -> set[str]:
+    """Return folded words or phrases, with one of which each mention of these companies begins."""
+    codes = (fold(code.partition(".")[0]).strip() for code in _tickers(companies))
+    return {phrase.stem for phrase, _ in _meanings(companies)}.union(filter(Phrase, codes))
+
+
 def _meanings(companies: Sequence[Company]) -> Iterator[tuple[Phrase, _Meaning]]:
     listed: dict[str, list[tuple[Phrase, str]]] = defaultdict(list)
     shortened: dict[str, list[tuple[Phrase, str]]] = defaultdict(list)
     for company in companies:
         for name in (company.name, *company.aliases):
-            for index, form in enumerate(short_forms(name)):
+            for index, form in enumerate(press_forms(name)):
                 for phrase in filter(None, map(Phrase, sorted(respellings(form)))):
                     if index and len(form) == 3 and name.isupper():
                         phrase.needs_capitals = False  # KIA CORP says nothing of Kia's case
@@ -113,8 +124,10 @@ def _tickers(companies: Sequence[Company]) -> dict[str, list[str]]:
         number = code.partition(".")[0]
         if number != code and number.isdigit():  # 005930.KS
             names[number].append(name)
-        elif zeros_dropped and code.isdigit() and len(code) < _KOREAN_CODE_LENGTH:
-            names[code.zfill(_KOREAN_CODE_LENGTH)].append(name)
+        elif code.isdigit() and code[0] != "0" and (zeros_dropped or _HANGUL.search(name)):
+            for length in (_KOREAN_CODE_LENGTH, _HONG_KONG_CODE_LENGTH):
+                if len(code) < length:
+                    names[code.zfill(length)].append(name)
     return {code: listed for code, listed in names.items() if code}
 
 
