@@ -1,4 +1,4 @@
-"""Time company matching, subscriber matching and `harvester related` on generated articles.
+"""Time company matching, subscriber matching, `search` and `related` on generated articles.
 
     python benchmarks/alerts.py [--names N] [--subscribers N] [--articles N] [--length N]
 
@@ -16,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from string import ascii_uppercase
@@ -104,37 +105,65 @@ def report(label, function, inputs):
 
 
 def time_subscribers(languages, count):
-    subscribers = Subscribers(
-        Subscription(chat, term, False, NOW)
-        for chat in range(count)
-        for term in rng.sample(languages[chat % 2].words[100:], 20)
-    )
-    for language in languages:
-        records = [language.record(number) for number in range(SAMPLE)]
-        report(f"{count:,} subscribers x 20 keywords, {language.name}", subscribers.match, records)
+    def keywords(chat):
+        return rng.sample(languages[chat % 2].words[100:], 20)
+
+    def queries(chat):
+        words = keywords(chat)
+        shape = '@watchlist AND ({} OR {}* OR "{} {}") NOT {}'
+        return [shape.format(*words[start : start + 5]) for start in range(0, 20, 5)]
+
+    for label, terms in ("20 keywords", keywords), ("4 queries of 5 words", queries):
+        subscriptions = (
+            Subscription(chat, term, False, NOW, is_query=terms is queries)
+            for chat in range(count)
+            for term in terms(chat)
+        )
+        subscribers = Subscribers(subscriptions, Watchlist([]).look_up)
+        for language in languages:
+            records = [replace(language.record(n), companies=("Acme",)) for n in range(SAMPLE)]
+            report(f"{count:,} subscribers x {label}, {language.name}", subscribers.match, records)
 
 
-def time_related(folder, languages, count):
-    config = folder / "sites.yaml"
-    config.write_text("{watchlist: companies.csv, sites: ['http://127.0.0.1/']}")
-    engine = open_store(Config.load(config).store)
+def time_commands(folder, languages, count):
+    bare, listed = folder / "bare.yaml", folder / "sites.yaml"
+    bare.write_text("{sites: ['http://127.0.0.1/']}")
+    listed.write_text("{watchlist: companies.csv, sites: ['http://127.0.0.1/']}")
+    engine = open_store(Config.load(bare).store)
     with engine.begin() as connection:
         for number in range(count):
             articles.insert(connection, languages[number % 2].record(number), site="bench")
     engine.dispose()
 
-    def run(keyword):
-        command = [sys.executable, "-m", "harvester", "related", config, keyword, "--format=json"]
-        start = time.perf_counter()
-        ranking = json.loads(subprocess.check_output(command))
-        return time.perf_counter() - start, ranking["matching"]
+    def run(*arguments, times=3):
+        """Return the median seconds of the whole command, and what it printed."""
+        runs = []
+        for _ in range(times):
+            start = time.perf_counter()
+            command = [sys.executable, "-m", "harvester", *arguments]
+            printed = subprocess.run(command, check=True, capture_output=True).stdout
+            runs.append((time.perf_counter() - start, printed))
+        return sorted(runs)[times // 2]
 
-    print(f"indexing {count:,} stored articles, once: {run('first')[0]:.1f} s")
+    def search(label, config, query, times=3):
+        seconds, printed = run("search", config, query, times=times)
+        print(f"search, {label}: {seconds:.2f} s, {printed.count(b'  bench')} shown")
+
+    search(f"the first on {count:,} articles that were never indexed", bare, "first", times=1)
+    search("the first for a company, on a new list", listed, languages[0].names[-1], times=1)
+    search("the first for @watchlist, on a new list", listed, "@watchlist", times=1)
+    print(f"related, the first on a new list: {run('related', listed, 'first', times=1)[0]:.1f} s")
     for language in languages:
         words = [word for word in language.words if word.isascii() or len(word) == 2]
         keywords = {"common": words[5], "rare": words[2000], "phrase": " ".join(words[20:22])}
+        either = f"({words[300]} OR {words[400]}*) NOT {words[50]}"
+        for kind, query in (keywords | {"prefix": f"{words[5][:2]}*", "boolean": either}).items():
+            search(f"{language.name} {kind}", bare, query)
+        search(f"{language.name} company", listed, language.names[1])
+        search(f"{language.name} @watchlist and boolean", listed, f"@watchlist AND {either}")
         for kind, keyword in (keywords | {"company": language.names[1]}).items():
-            seconds, matching = sorted(run(keyword) for _ in range(3))[1]
+            seconds, printed = run("related", listed, keyword, "--format=json")
+            matching = json.loads(printed)["matching"]
             print(f"related, {language.name} {kind}: {seconds:.2f} s, in {matching:,} articles")
 
 
@@ -142,7 +171,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--names", type=int, default=10_000)
     parser.add_argument("--subscribers", type=int, default=1000)
-    parser.add_argument("--articles", type=int, default=100_000, help="stored; 0 skips `related`")
+    parser.add_argument(
+        "--articles", type=int, default=100_000, help="stored; 0 skips the commands"
+    )
     parser.add_argument("--length", type=int, default=5000, help="characters in an English article")
     args = parser.parse_args()
     languages = make_languages(args)
@@ -154,7 +185,7 @@ def main():
             report(f"{len(watchlist.companies):,} names, {language.name}", watchlist.match, sample)
         time_subscribers(languages, args.subscribers)
         if args.articles:
-            time_related(Path(folder), languages, args.articles)
+            time_commands(Path(folder), languages, args.articles)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ _CLOSE_SECONDS = 2  # a store that has stopped answering must not hold up the st
 
 
 class Indexer(Output):
-    """An output that indexes each new article, so that `related` finds its work done."""
+    """An output that indexes each new article, so that a search finds its work done."""
 
     name = "related"
 

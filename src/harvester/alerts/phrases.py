@@ -28,7 +28,8 @@ class Phrase:
         folded = fold(spelling)
         self.folded = folded.strip()
         self.spelling = spelling[len(folded) - len(folded.lstrip()) :][: len(self.folded)]
-        self.needs_capitals = len(self.spelling) <= 3 and self.spelling.isupper()
+        self.is_short = len(self.spelling) <= 3
+        self.needs_capitals = self.is_short and self.spelling.isupper()
         # The part that never changes, and that the automaton looks for.
         self.stem = self.folded
         self.declines = bool(endings.CYRILLIC_WORD.fullmatch(self.folded.partition(" ")[0]))
@@ -57,7 +58,7 @@ class Phrase:
 
     def _takes(self, ending: str, text: Text, end: int) -> bool:
         if ending == "s":
-            return len(self.folded) > 3 or text.plain[end] == "s"
+            return not self.is_short or text.plain[end] == "s"
         if not ending.isascii():
             return bool(endings.PARTICLES.fullmatch(ending))
         return self._inflects(ending, text)

@@ -77,9 +77,13 @@ class Matcher:
         return matches
 
 
+def parts_of(record: Record) -> Iterator[str | None]:
+    """Return what is searched of an article."""
+    return map(record.fields.get, ("title", "summary", "text"))
+
+
 def text_of(record: Record) -> Text:
-    parts = map(record.fields.get, ("title", "summary", "text"))
-    return Text(*parts, language=record.fields.get("declared_language"))
+    return Text(*parts_of(record), language=record.fields.get("declared_language"))
 
 
 def leaves(tree: Node) -> Iterator[Term | Listed]:

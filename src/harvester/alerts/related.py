@@ -89,6 +89,9 @@ def _phi(both: int, company: int, keyword: int, total: int) -> float:
 def _headlines(connection: sa.Connection, numbers: Iterable[int]) -> list[str]:
     query = sa.select(articles.c.title).where(articles.c.seq.in_(list(numbers)))
     titles = filter(None, connection.scalars(query.order_by(articles.c.seq.desc())))
-    # A headline must not reach a terminal as a control sequence.
-    printable = ("".join(c if c.isprintable() else " " for c in title) for title in titles)
-    return list(dict.fromkeys(printable))[:_HEADLINES]
+    return list(dict.fromkeys(map(printable, titles)))[:_HEADLINES]
+
+
+def printable(text: str) -> str:
+    """Keep an article's words from reaching a terminal as a control sequence."""
+    return "".join(char if char.isprintable() else " " for char in text)

@@ -1,102 +1,136 @@
-"""Finding the stored articles that have a keyword, by the same rules as an alert."""
+"""Finding the stored articles that answer a query.
+
+The index only narrows the field. Each result is confirmed by the matcher that alerts use.
+"""
 
 from __future__ import annotations
 
-import re
-from functools import lru_cache
+from collections.abc import Iterator, Sequence, Set
+from datetime import datetime
+from functools import partial
+from itertools import chain
 
 import sqlalchemy as sa
 
-from harvester.alerts.endings import prefixes
-from harvester.alerts.phrases import Finder, Keyword
-from harvester.alerts.tables import words
-from harvester.alerts.text import UNSPACED, Text, fold
+from harvester.alerts.catalogue import Catalogue, moment
+from harvester.alerts.phrases import Prefix
+from harvester.alerts.query import Match, Query
+from harvester.alerts.syntax import And, Listed, Node, Not, Term
+from harvester.alerts.tables import mentions
+from harvester.alerts.watchlist import beginnings, look_up_once
+from harvester.alerts.word_index import Bounds, bounds
+from harvester.crawler.records import Record
+from harvester.crawler.store.articles import load
+from harvester.crawler.store.database import transaction
 from harvester.crawler.store.tables import articles
 
-# A character of a script without spaces, a word, or a break between phrases.
-_TOKEN = re.compile(f"[{UNSPACED}]|[^ ]+|  +")
-_FEW = 8
-_WITH_PHRASE = sa.text("SELECT group_concat(rowid) FROM alert_words WHERE words MATCH :phrase")
-_TOKENS_BETWEEN = sa.text("SELECT term FROM alert_vocabulary WHERE term >= :low AND term < :high")
+_BATCH = 50
+# A longer list is in so many articles that reading them finds one sooner than the index does.
+_FEW_COMPANIES = 100
 
 
-def index_entry(text: Text, engine: sa.Engine) -> str:
-    """Return what `alert_words` holds for an article."""
-    if engine.name == "sqlite":
-        return " ".join(map(_token, _pieces(text.plain, text.folded)))
-    return " ".join(set(text.folded.split()))
+def read_query(catalogue: Catalogue, text: str) -> Query:
+    """Return a query by the current watchlist, or raise InputError."""
+    catalogue.read_watchlist()
+    look_up = partial(look_up_once, companies=catalogue.companies)
+    return Query(text, look_up if catalogue.fingerprint else None)
 
 
-def articles_with(connection: sa.Connection, keyword: Keyword) -> set[int]:
-    """Return the row numbers of the indexed articles that have a keyword."""
-    if connection.dialect.name == "sqlite":
-        return _look_up(connection, keyword)
-    return _scan(connection, keyword)
+def search(
+    catalogue: Catalogue,
+    query: Query,
+    since: datetime | None = None,
+    sites: Sequence[str] = (),
+    sources: Sequence[str] = (),
+) -> Iterator[tuple[Record, Match]]:
+    """Yield each story's newest match, newest first, of the articles that `export` would take."""
+    conditions = [articles.c.stored_at >= since] if since else []
+    if sites or sources:
+        conditions.append(articles.c.site.in_(sites) | articles.c.source.in_(sources))
+    numbers = _candidates(catalogue, query, conditions)
+    told = set()
+    for start in range(0, len(numbers), _BATCH):
+        batch = numbers[start : start + _BATCH]
+        with transaction(catalogue.engine) as connection:
+            loaded = load(connection, batch)
+        records = {record.seq: record for record in catalogue.retagged(loaded)}
+        for record in filter(None, map(records.get, batch)):
+            if record.story not in told and (match := query.match(record)):
+                told.add(record.story)
+                yield record, match
 
 
-def _look_up(connection: sa.Connection, keyword: Keyword) -> set[int]:
-    """Ask the index for each form of the keyword that some article has."""
-    *leading, last = _pieces(keyword.spelling, keyword.folded)
-    starts = [""]
-    for piece in leading:
-        forms = _forms(connection, piece, keyword, inflected=keyword.declines)
-        starts = [f"{start} {form}" for start in starts for form in forms]
-        if len(starts) > _FEW:  # or the combinations multiply with each word
-            starts = [start for start in starts if _numbers(connection, start)]
-    forms = _forms(connection, last, keyword, inflected=True)
-    return set().union(*(_numbers(connection, f"{s} {form}") for s in starts for form in forms))
+def copies(catalogue: Catalogue, record: Record) -> list[tuple[str, str | None]]:
+    """Return the source and link of each other article of the same story, oldest first."""
+    same = (articles.c.story == record.story) | (articles.c.id == record.story)
+    query = sa.select(articles.c.source, articles.c.url).where(same, articles.c.id != record.id)
+    with transaction(catalogue.engine) as connection:
+        return [(source, url) for source, url in connection.execute(query.order_by(articles.c.seq))]
 
 
-def _numbers(connection: sa.Connection, tokens: str) -> set[int]:
-    numbers = connection.scalar(_WITH_PHRASE, {"phrase": f'"{tokens}"'})
-    return set(map(int, numbers.split(","))) if numbers else set()
+def _candidates(
+    catalogue: Catalogue, query: Query, conditions: Sequence[sa.ColumnElement[bool]]
+) -> list[int]:
+    unindexed = catalogue.catch_up(with_companies=False)
+    with transaction(catalogue.engine) as connection:
+        dated = sa.select(mentions.c.article, mentions.c.moment).where(
+            mentions.c.moment.is_not(None)
+        )
+        # In parts: a list of all the rows would keep the garbage collector busy.
+        moments: dict[int, int] = dict(
+            chain.from_iterable(connection.execute(dated).partitions(500))
+        )
+        numbers = (
+            moments.keys() & _Index(connection, catalogue, moments.keys()).bounds(query.tree).maybe
+        )
+        for record in unindexed:
+            moments[record.seq] = moment(record)
+            numbers.add(record.seq)
+        if conditions:
+            numbers.intersection_update(
+                connection.scalars(sa.select(articles.c.seq).where(*conditions))
+            )
+    return sorted(sorted(numbers, reverse=True), key=moments.__getitem__, reverse=True)
 
 
-def _forms(connection: sa.Connection, piece: str, whole: Keyword, *, inflected: bool) -> list[str]:
-    """Return the indexed tokens that count as one word of a keyword."""
-    word = Keyword(piece)
-    if not word:
-        return [_token(piece)]
-    word.needs_capitals = whole.needs_capitals and piece.isupper()
-    finder = Finder([(word, None)])
-    # An uninflected word has tokens only for its accents and capitals, and "_" sorts before "`".
-    stem, limit = (word.stem, "\U0010ffff") if inflected else (word.folded, "`")
-    return [
-        token
-        for start in (prefix + stem for prefix in prefixes(stem))
-        for token in connection.scalars(_TOKENS_BETWEEN, {"low": start, "high": start + limit})
-        if any(finder.find(Text(_spelling(token))))
-    ]
+class _Index:
+    """What can be said of a query's parts without reading any article."""
 
+    def __init__(
+        self, connection: sa.Connection, catalogue: Catalogue, everything: Set[int]
+    ) -> None:
+        self._connection, self._catalogue, self._all = connection, catalogue, everything
 
-def _scan(connection: sa.Connection, keyword: Keyword) -> set[int]:
-    """Let the server pick out the likely articles, and read those."""
-    finder = Finder([(keyword, None)])
-    likely = (
-        sa.select(articles.c.seq, articles.c.title, articles.c.summary, articles.c.text)
-        .join(words, words.c.rowid == articles.c.seq)
-        .where(*(words.c.words.like(f"%{word}%") for word in keyword.stem.split()))
-        .execution_options(yield_per=500)
-    )
-    return {seq for seq, *parts in connection.execute(likely) if any(finder.find(Text(*parts)))}
+    def bounds(self, tree: Node) -> Bounds:
+        if isinstance(tree, Term):
+            return bounds(self._connection, tree.keyword)
+        if isinstance(tree, Listed):
+            return self._mentioning(tree.name)
+        if isinstance(tree, Not):
+            surely, maybe = self.bounds(tree.part)
+            return Bounds(self._all - maybe, self._all - surely)
+        surely, maybe = self.bounds(tree.parts[0])
+        for part in map(self.bounds, tree.parts[1:]):
+            if isinstance(tree, And):
+                surely, maybe = surely & part.surely, maybe & part.maybe
+            else:
+                surely, maybe = surely | part.surely, maybe | part.maybe
+        return Bounds(surely, maybe)
 
+    def _mentioning(self, name: str | None) -> Bounds:
+        """Trust the tags by today's watchlist, and go by words for the other articles."""
+        is_current = mentions.c.watchlist == self._catalogue.fingerprint
+        lines = sa.literal("\n").concat(mentions.c.companies).concat("\n")
+        # Not LIKE, which ignores case in SQLite.
+        has = sa.func.replace(lines, f"\n{name}\n", "") != lines if name else lines != "\n\n"
+        # Stale ones first, or an article that another process tags in between would be in neither.
+        stale = self._numbers(~is_current)
+        tagged = self._numbers(is_current & has)
+        rows = [row for row in self._catalogue.companies if name in (row.name, None)]
+        if stale and len(rows) <= _FEW_COMPANIES:
+            likely = (bounds(self._connection, Prefix(start)).maybe for start in beginnings(rows))
+            stale &= set().union(*likely)
+        return Bounds(tagged, tagged | stale)
 
-def _pieces(plain: str, folded: str) -> list[str]:
-    return [plain[match.start() : match.end()] for match in _TOKEN.finditer(folded)]
-
-
-@lru_cache(maxsize=65536)
-def _token(piece: str) -> str:
-    """Return a word folded, followed by its spelling if capitals or accents may matter."""
-    folded = fold(piece)
-    if folded.isspace():
-        return "_"
-    if piece[:2].isupper() or piece.lower() != folded:
-        return f"{folded}_{piece.encode().hex()}"
-    return folded
-
-
-def _spelling(token: str) -> str:
-    folded, _, spelling = token.partition("_")
-    # FTS5 cuts off very long tokens.
-    return bytes.fromhex(spelling).decode() if spelling and len(token) < 1000 else folded
+    def _numbers(self, condition: sa.ColumnElement[bool]) -> set[int]:
+        return set(self._connection.scalars(sa.select(mentions.c.article).where(condition)))

@@ -25,6 +25,7 @@ COMMANDS = {
     "poll": "poll the sites in a config file and deliver new articles",
     "status": "show the health of each polled site",
     "export": "write out stored articles",
+    "search": "find stored articles by a query",
     "related": "rank the companies most associated with a keyword",
     "bot": "poll the sites and send alerts through Telegram",
 }

@@ -1,0 +1,99 @@
+"""`harvester search CONFIG QUERY`."""
+
+from __future__ import annotations
+
+import argparse
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import islice
+
+from harvester.cli import UsageError, wrong_call
+from harvester.errors import needs_extra
+
+with needs_extra("alerts"):
+    from harvester.alerts.catalogue import Catalogue
+    from harvester.alerts.query import Query, leaves
+    from harvester.alerts.related import printable
+    from harvester.alerts.search import copies, read_query, search
+    from harvester.alerts.snippets import Snippets
+    from harvester.alerts.syntax import Term
+    from harvester.cli.poll import add_config_argument, load_config
+    from harvester.cli.stored import add_record_arguments, choose_output, site_keys
+    from harvester.crawler.records import RECORD_FIELDS, Record
+    from harvester.crawler.store.database import transaction
+
+_LISTED = 20
+_COPIES_LISTED = 10
+_FIELDS = (*RECORD_FIELDS, "snippet", "copies")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_config_argument(parser)
+    example = '@watchlist AND (fraud OR launder* OR "insider trading") NOT football'
+    parser.add_argument("query", metavar="QUERY", nargs="+", help=f"as in '{example}'")
+    limit = f"stories to show (default: {_LISTED} in the list, all in a format)"
+    parser.add_argument("--limit", type=int, help=limit)
+    add_record_arguments(parser, "a list to read")
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.limit is not None and args.limit < 1:
+        raise UsageError("--limit must be 1 or more")
+    logging.basicConfig(format="harvester: %(message)s")
+    logging.getLogger("harvester").setLevel(logging.INFO)
+    config = load_config(args.config)
+    layout, writer = choose_output(args, config, args.fields, _FIELDS)
+    with closing(Catalogue(config)) as catalogue:
+        with wrong_call():
+            query = read_query(catalogue, " ".join(args.query))
+        with transaction(catalogue.engine) as connection:
+            keys = site_keys(connection, config, args.site)
+        found = search(catalogue, query, args.since, keys, args.site)
+        snippets = Snippets(query, catalogue.companies)
+        if not (args.format or args.fields or args.output):
+            entries = (
+                _entry(record, snippets.cut(record, match), copies(catalogue, record))
+                for record, match in found
+            )
+            _list(entries, args.limit or _LISTED, query)
+            return 0
+        with writer:
+            for record, match in islice(found, args.limit):
+                row = record.to_dict()
+                if "snippet" in layout.fields:
+                    row["snippet"] = snippets.cut(record, match)
+                if "copies" in layout.fields:
+                    row["copies"] = [url or source for source, url in copies(catalogue, record)]
+                writer.write(layout.render(row))
+    return 0
+
+
+def _list(entries: Iterator[str], limit: int, query: Query) -> None:
+    shown = 0
+    for entry in islice(entries, limit):
+        print("\n" * bool(shown) + entry)
+        shown += 1
+    if next(entries, None):
+        print(f"harvester: these are the newest {limit}; --limit shows more", file=sys.stderr)
+    elif not shown:
+        has_phrase = any(
+            isinstance(each, Term) and " " in each.words for each in leaves(query.tree)
+        )
+        hint = "; words side by side are a phrase, unless AND is between them" * has_phrase
+        print(f"harvester: no stored article matches{hint}", file=sys.stderr)
+
+
+def _entry(record: Record, snippet: str, others: list[tuple[str, str | None]]) -> str:
+    title, url = record.fields["title"], record.fields["url"] or record.fields["canonical_url"]
+    day = record.fields["published"] or f"fetched {record.fetched_at.date()}"
+    lines = [f"{day}  {title or '(no title)'}", f"{record.source}  {url or ''}"]
+    if snippet and snippet != title:
+        lines.append(snippet)
+    if record.companies:
+        lines.append(f"Companies: {'; '.join(record.companies)}")
+    lines += [f"Also: {source}  {link or ''}" for source, link in others[:_COPIES_LISTED]]
+    if len(others) > _COPIES_LISTED:
+        lines.append(f"Also: {len(others) - _COPIES_LISTED} more")
+    return "\n  ".join(printable(line).rstrip() for line in lines)

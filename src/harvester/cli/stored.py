@@ -1,0 +1,74 @@
+"""What `export` and `search` share: choosing stored articles, and where they are written."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from harvester.batch.writers import writer_for
+from harvester.cli import UsageError, wrong_call
+from harvester.crawler.config.setting_types import seconds
+from harvester.crawler.config.settings import Config
+from harvester.crawler.config.yaml_file import suggest
+from harvester.crawler.store import articles
+from harvester.crawler.store.database import sqlite_file
+from harvester.formats.records import FORMATS, Layout, Writer
+from harvester.plumbing.urls import clean
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
+
+    from harvester.batch.parquet import ParquetWriter
+
+
+def add_record_arguments(parser: argparse.ArgumentParser, default_format: str) -> None:
+    add = parser.add_argument
+    add("--since", type=_moment, help="stored since a local day or time (2025-03-01T09:00), or 24h")
+    add("--site", action="append", default=[], help="a site's name or URL; may be repeated")
+    formats = f"by default from the output's name, or {default_format}"
+    add("-f", "--format", choices=FORMATS, help=formats)
+    add("--fields", help="the fields to write, separated by commas")
+    add("-o", "--output", type=Path, metavar="FILE", help="write here, not to standard output")
+
+
+def choose_output(
+    args: argparse.Namespace, config: Config, fields: str | None, available: Sequence[str]
+) -> tuple[Layout, Writer | ParquetWriter]:
+    if args.output and args.output.resolve() in _own_files(config):
+        raise UsageError(f"{args.output} is one of the poller's own files: choose another")
+    with wrong_call():
+        layout = Layout.choose(args.format, fields, available=available, output=args.output)
+        return layout, writer_for(layout, args.output)
+
+
+def site_keys(connection: Connection, config: Config, names: Sequence[str]) -> list[str]:
+    """Find the named sites in the config. A name may also be that of one since removed."""
+    keys = []
+    for name in names:
+        found = [s.key for s in config.sites if name == s.source or clean(name) == clean(s.url)]
+        if not found and name not in (stored := articles.sources(connection)):
+            known = dict.fromkeys([*(site.source for site in config.sites), *stored])
+            raise UsageError(f"no site is named {name!r}: {suggest(name, known)}")
+        keys += found
+    return keys
+
+
+def _moment(text: str) -> datetime:
+    with suppress(ValueError, OverflowError):
+        return datetime.fromisoformat(text).astimezone(UTC)
+    with suppress(ValueError):
+        if not text.isdigit():
+            return datetime.now(UTC) - timedelta(seconds=seconds(text))
+    raise argparse.ArgumentTypeError(
+        f"cannot read {text!r}: write a day (2025-03-01), a time (2025-03-01T09:00+09:00) "
+        "or an age (24h, 7d)"
+    )
+
+
+def _own_files(config: Config) -> set[Path]:
+    paths = [config.path, config.watchlist, *(output.jsonl for output in config.outputs)]
+    return {path.resolve() for path in (*paths, sqlite_file(config.store)) if path}

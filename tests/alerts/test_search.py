@@ -1,0 +1,155 @@
+import json
+import random
+from contextlib import closing
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+
+from harvester.alerts import Query, Watchlist
+from harvester.alerts.catalogue import Catalogue
+from harvester.alerts.query import text_of
+from harvester.alerts.search import read_query, search
+from harvester.cli import main
+from harvester.crawler.store import articles
+from harvester.crawler.store.database import reading
+from harvester.crawler.store.keys import Keys
+from harvester.crawler.store.tables import links
+from tests.alerts.test_related import NOW, Archive, record
+
+
+@pytest.fixture
+def archive(tmp_path, store_url):
+    return Archive(tmp_path, store_url)
+
+
+def store(archive, title, source="site", stored_at=None, story=None, **fields):
+    stored = record(title)
+    stored = replace(stored, source=source, stored_at=stored_at, fields=stored.fields | fields)
+    stored = replace(stored, story=story or stored.id)
+    with reading(archive.config.store) as connection:
+        articles.insert(connection, stored, site=source)
+    return stored
+
+
+@pytest.fixture
+def run(capsys):
+    def run(archive, *arguments, command="search", field="title"):
+        assert main([command, str(archive.path), *arguments, "--fields", field]) == 0
+        return [json.loads(line)[field] for line in capsys.readouterr().out.splitlines()]
+
+    return run
+
+
+WORDS = (  # noqa: SIM905
+    "fraud frauds Fraudulent cut CUTS tax AI ai AIs KT KT&G S&P U.S. lån län Lan é sanction "
+    "SANCTIONED 자금세탁 자금세탁방지실 횡령 횡령했다 半导体 半 导体 メタ メタル банк банка банком "
+    "نفط والنفط Giant giant Giants NCH Niche 삼성전자는 005930 Ｇｉａｎｔ ta\xadx Straße strasse 5"
+).split()
+GAPS = [" "] * 6 + ["-", ", ", ". ", "\n\n", "", "  ", " - ", "’"]
+LISTS = [
+    "name,ticker\nGiant\nNiche,NCH\n삼성전자,5930\n",
+    "name,aliases\nKT,Lan|банк\nGIANT Holdings,半导体\nGiant\n",
+]
+
+
+def some_text(rng, most):
+    pieces = ((rng.choice(GAPS), rng.choice(WORDS)) for _ in range(rng.randint(1, most)))
+    return "".join(map("".join, pieces)).strip()
+
+
+def some_query(rng, titles, depth=2):
+    if depth and rng.random() < 0.7:
+        one, other = (some_query(rng, titles, depth - 1) for _ in range(2))
+        return f"( {one} {rng.choice(['AND', 'OR', 'NOT', 'OR NOT'])} {other} )"
+    word = rng.choice(WORDS)
+    phrase = " ".join(rng.choice(titles).split()[:2])
+    start = word[: rng.randint(1, len(word))]
+    return rng.choice([word, word, f'"{phrase}"', f'"{phrase}"*', f"{start}*", "@watchlist"])
+
+
+def check_agreement(archive, seed, queries):
+    rng = random.Random(seed)
+    titles = [some_text(rng, 6) for _ in range(150)]
+    archive.store(*titles)
+    for listed in LISTS:
+        archive.watchlist.write_text(listed, encoding="utf-8")
+        watchlist = Watchlist.load(archive.watchlist)
+        records = [record(title) for title in reversed(titles)]
+        records = [replace(r, companies=watchlist.match_text(text_of(r))) for r in records]
+        with closing(Catalogue(archive.config)) as catalogue:
+            for text in (some_query(rng, titles) for _ in range(queries)):
+                query = Query(text, watchlist.look_up)
+                expected = [(r.fields["title"], m) for r in records if (m := query.match(r))]
+                found = search(catalogue, read_query(catalogue, text))
+                assert [(r.fields["title"], m) for r, m in found] == expected, text
+
+
+def test_a_search_finds_what_the_matcher_does(archive):
+    check_agreement(archive, seed=1, queries=30)
+
+
+def test_results_are_newest_first_and_can_be_narrowed(archive, run):
+    archive.path.write_text(f"{{store: '{archive.config.store}', sites: [http://a/]}}")
+    store(archive, "oil noon", published="2025-03-02", published_at="2025-03-02T12:00:00+00:00")
+    store(archive, "oil undated", stored_at=NOW - timedelta(days=9))
+    store(archive, "oil dawn", "b", published="2025-03-02", published_at="2025-03-02T14:00+09:00")
+    store(archive, "oil old", "b", published="1965-01-01")
+    store(archive, "gas")
+    assert run(archive, "oil") == ["oil undated", "oil noon", "oil dawn", "oil old"]
+    assert run(archive, "oil", "NOT", "undated", "--limit", "1") == ["oil noon"]
+    assert run(archive, "oil", "--site", "b") == ["oil dawn", "oil old"]
+    assert run(archive, "oil", "--since", "1h") == ["oil noon", "oil dawn", "oil old"]
+
+
+def test_a_story_is_shown_once_with_its_other_sources(archive, run, capsys):
+    first = store(archive, "Fraud at a bank", "a", url="http://a/1")
+    store(archive, "Fraud elsewhere", "a")
+    store(archive, "Bank fraud", "b", story=first.id, url="http://b/1")
+    store(archive, "Retitled", "c", story=first.id, url="http://c/1")
+    assert run(archive, "fraud", "--limit", "2") == ["Bank fraud", "Fraud elsewhere"]
+    assert run(archive, "fraud", field="copies") == [["http://a/1", "http://c/1"], []]
+    assert main(["search", str(archive.path), "retitled"]) == 0
+    assert capsys.readouterr().out.endswith("  Also: a  http://a/1\n  Also: b  http://b/1\n")
+
+
+def test_search_and_export_go_by_the_current_list(archive, run):
+    archive.store("Giant buys Tiny", "Tiny alone")
+    assert run(archive, "@watchlist", field="companies") == [["Giant"]]
+    archive.watchlist.write_text("Tiny Ltd\n")
+    assert run(archive, command="export", field="companies") == [["Tiny Ltd"]] * 2
+    archive.watchlist.write_text("Tiny Ltd\nGiant Inc\n")
+    assert run(archive, "giant", field="companies") == [["Giant Inc", "Tiny Ltd"]]
+
+
+def test_a_body_that_comes_later_is_searched(archive, run):
+    stored = store(archive, "Notice", text="a teaser")
+    link = {"id": "1", "site": "site", "url": "", "found_at": NOW, "article": stored.id}
+    link |= {"from_feed": True, "first_round": False, "priority": 0, "attempts": 1}
+    with reading(archive.config.store) as connection:
+        connection.execute(links.insert().values(link | {"state": "pending"}))
+    assert run(archive, "teaser") == ["Notice"]
+    with reading(archive.config.store) as connection:
+        filled = replace(stored, fields={"title": "Notice", "text": "Giant was fined"})
+        articles.fill(connection, filled, Keys("a", "b"), 0)
+        connection.execute(links.update().values(state="stored"))
+    assert run(archive, "Giant AND fined NOT teaser") == ["Notice"]
+
+
+def test_the_list_shows_date_link_and_the_words_around_the_match(tmp_path, capsys):
+    archive = Archive(tmp_path)
+    text = "Intro.\n\n" + "AT&Tは昨日 " * 90 + "Giant was laundering cash. " + "More words. " * 90
+    store(archive, "Older laundry", published="2020-01-01")
+    store(archive, "Fine\x1b[2J", url="http://a/1", published="2025-03-02", text=text)
+    assert main(["search", str(archive.path), "laund*", "--limit", "1"]) == 0
+    printed, notes = capsys.readouterr()
+    heading, link, snippet, companies = printed.splitlines()
+    assert (heading, link) == ("2025-03-02  Fine [2J", "  site  http://a/1")
+    assert snippet.startswith("  …AT&Tは昨日 ") and snippet.endswith("…") and len(snippet) < 240
+    assert "Giant was laundering cash." in snippet and companies == "  Companies: Giant"
+    assert "--limit shows more" in notes
+
+
+def test_a_malformed_query_is_a_wrong_call(tmp_path, capsys):
+    assert main(["search", str(Archive(tmp_path).path), "oil AND (gas"]) == 2
+    assert "character 9 (oil AND ▶(gas): this bracket is not closed" in capsys.readouterr().err
