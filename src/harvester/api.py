@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, nullcontext
 from datetime import datetime, tzinfo
 from functools import cache
 from typing import TYPE_CHECKING, TypeAlias
 
 from harvester.article import Article, Options, read
-from harvester.errors import InputError
+from harvester.errors import HarvesterError, InputError
+from harvester.joining import MAX_PAGES, Story, check_max_pages
 from harvester.page.document import Document, UrlLike, read_file, url_text
 from harvester.plumbing.urls import is_url, redact
 
@@ -33,6 +35,7 @@ def extract(
     extractors: Extractors | None = None,
     fetcher: Fetcher | None = None,
     render: bool = False,
+    max_pages: int = MAX_PAGES,
 ) -> Article:
     """Extract the article from a URL, markup, a PDF's `bytes`, a `Path` or an lxml tree.
 
@@ -48,10 +51,27 @@ def extract(
         extractors: Your own extractors in place of the standard ones.
         fetcher: Downloads the URL, with its options and its open connections.
         render: Load the URL in headless Chromium, for a page that is drawn by script.
+        max_pages: How many pages of one story to download and join.
     """
     options = Options(timezone=timezone, selectors=selectors, extractors=extractors)
-    document = load(source, url=url, fetcher=fetcher, render=render)
-    return read(document.updated(content_type=content_type, fetched_at=fetched_at), options).article
+    check_max_pages(max_pages)
+
+    def article_in(document: Document) -> Article:
+        document = document.updated(content_type=content_type, fetched_at=fetched_at)
+        return read(document, options).article
+
+    if not (address := _address(source, url)):
+        return article_in(load(source, url=url, render=render))
+    with _opened(fetcher, render) as opened:
+        first = opened.get(address, html_only=True, or_pdf=True, render=render)
+        story = Story.begin(article_in(first.to_document()), max_pages)
+        while wanted := story.wanted:
+            try:
+                reply = opened.get(wanted, origin=address, html_only=True, render=render)
+                story = story.joined(article_in(reply.to_document()))
+            except HarvesterError as error:
+                story = story.stopped(error)
+    return story.article
 
 
 async def aextract(
@@ -65,19 +85,43 @@ async def aextract(
     extractors: Extractors | None = None,
     fetcher: AsyncFetcher | None = None,
     render: bool = False,
+    max_pages: int = MAX_PAGES,
 ) -> Article:
     """`extract` for asyncio. Reading and extracting run in a thread, off the event loop."""
     from asyncio import to_thread
 
-    options = Options(timezone=timezone, selectors=selectors, extractors=extractors)
     address = _address(source, url)
     if address is None or (render and fetcher is None):
-        document = await to_thread(load, source, url=url, render=render)
-    else:
-        document = (await _adownload(address, fetcher, render)).to_document()
-    document = document.updated(content_type=content_type, fetched_at=fetched_at)
-    # The page stays in the thread, since freeing a large tree takes time too.
-    return await to_thread(lambda: read(document, options).article)
+        return await to_thread(
+            extract,
+            source,
+            url=url,
+            content_type=content_type,
+            fetched_at=fetched_at,
+            timezone=timezone,
+            selectors=selectors,
+            extractors=extractors,
+            render=render,
+            max_pages=max_pages,
+        )
+    options = Options(timezone=timezone, selectors=selectors, extractors=extractors)
+    check_max_pages(max_pages)
+
+    async def article_in(reply: Response) -> Article:
+        document = reply.to_document().updated(content_type=content_type, fetched_at=fetched_at)
+        # The page stays in the thread, since freeing a large tree takes time too.
+        return await to_thread(lambda: read(document, options).article)
+
+    async with await _aopened(fetcher) as opened:
+        first = await opened.get(address, html_only=True, or_pdf=True, render=render)
+        story = Story.begin(await article_in(first), max_pages)
+        while wanted := story.wanted:
+            try:
+                reply = await opened.get(wanted, origin=address, html_only=True, render=render)
+                story = await to_thread(story.joined, await article_in(reply))
+            except HarvesterError as error:
+                story = story.stopped(error)
+    return story.article
 
 
 def load(
@@ -87,9 +131,10 @@ def load(
     fetcher: Fetcher | None = None,
     render: bool = False,
 ) -> Document:
-    """Download, open or wrap a source, as `extract` does."""
+    """Download, open or wrap a source, as `extract` does with its first page."""
     if address := _address(source, url):
-        return _download(address, fetcher, render).to_document()
+        with _opened(fetcher, render) as opened:
+            return opened.get(address, html_only=True, or_pdf=True, render=render).to_document()
     if render:
         raise InputError("render=True loads a page from its URL: pass the URL alone")
     if isinstance(source, os.PathLike):
@@ -108,29 +153,27 @@ def _address(source: Source, url: UrlLike | None) -> str | None:
     return source.strip() if url is None and isinstance(source, str) and is_url(source) else None
 
 
-def _download(address: str, fetcher: Fetcher | None, render: bool) -> Response:
+def _opened(fetcher: Fetcher | None, render: bool) -> AbstractContextManager[Fetcher]:
+    """The caller's fetcher, which stays open, or one of our own."""
     from harvester.fetch import Fetcher
 
-    fetcher = fetcher or (_rendering_fetcher() if render else None)
     if fetcher is None:
-        with Fetcher() as own:
-            return own.get(address, html_only=True, or_pdf=True)
+        return nullcontext(_rendering_fetcher()) if render else Fetcher()
     if not isinstance(fetcher, Fetcher):
         raise InputError("extract takes a Fetcher; an AsyncFetcher goes with aextract")
-    return fetcher.get(address, html_only=True, or_pdf=True, render=render)
+    return nullcontext(fetcher)
 
 
-async def _adownload(address: str, fetcher: AsyncFetcher | None, render: bool) -> Response:
+async def _aopened(fetcher: AsyncFetcher | None) -> AbstractAsyncContextManager[AsyncFetcher]:
     from asyncio import to_thread
 
     if fetcher is None:
-        async with await to_thread(_new_async_fetcher) as own:
-            return await own.get(address, html_only=True, or_pdf=True)
+        return await to_thread(_new_async_fetcher)
     from harvester.fetch import Fetcher
 
     if isinstance(fetcher, Fetcher):
         raise InputError("aextract takes an AsyncFetcher; a Fetcher goes with extract")
-    return await fetcher.get(address, html_only=True, or_pdf=True, render=render)
+    return nullcontext(fetcher)
 
 
 @cache

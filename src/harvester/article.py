@@ -12,7 +12,7 @@ from harvester.errors import InputError, NotHTMLError
 from harvester.extractors import Attachment, Extractors
 from harvester.extractors.evidence import Evidence, Origin
 from harvester.extractors.kinds import PageKind
-from harvester.extractors.reading import ADDRESS, KIND, NAMES, TEXT, Shape, read_fields
+from harvester.extractors.reading import ADDRESS, FILES, FLAG, KIND, NAMES, TEXT, Shape, read_fields
 from harvester.formats.addresses import images_of, links_of, videos_of
 from harvester.formats.blocks import Body
 from harvester.formats.text import to_text
@@ -23,10 +23,6 @@ from harvester.page.selectors import compile_selectors
 from harvester.plumbing.zones import resolve_timezone
 
 _STANDARD = Extractors()
-_FLAG = Shape(bool, lambda page, flag: bool(flag))
-_FILES = Shape(
-    (tuple, list), lambda page, files: tuple(Attachment(*map(str, each)) for each in files or ())
-)
 _ADDRESS_LISTS = ("links", "images", "videos")
 
 
@@ -102,9 +98,9 @@ class Article:
     def videos(self) -> tuple[str, ...]:
         return videos_of(self.body)
 
-    attachments: tuple[Attachment, ...] = _extracted(_FILES, ())
+    attachments: tuple[Attachment, ...] = _extracted(FILES, ())
     next_page: str | None = _extracted(ADDRESS)
-    is_paywalled: bool = _extracted(_FLAG, False)
+    is_paywalled: bool = _extracted(FLAG, False)
 
     origins: Mapping[str, Origin] = _unrecorded(Evidence(), compare=False)  # keyed as `evidence`
     body: Body = _unrecorded(Body())  # noqa: RUF009
@@ -227,16 +223,7 @@ def read(document: Document, options: Options | None = None) -> Reading:
     except NotHTMLError as error:
         raise document.refusal(error) from None
     values = read_fields(page, options.extractors or _STANDARD, _SHAPES)
-    if values["next_page"] and values["page_kind"] is not PageKind.ARTICLE:
-        _drop_next_page(values, page)
     return Reading(page, Article(url=page.url, source=document.source or None, **values))
-
-
-def _drop_next_page(values: dict[str, Any], page: Page) -> None:
-    """A listing's next page is no story's. A story's last lines may look like a listing, though."""
-    if not page.metadata.linked.has_story:
-        values["next_page"] = None
-        values["evidence"] = Evidence(values["evidence"], next_page="the page is not a story")
 
 
 def _from_json(name: str, value: Any) -> Any:

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from harvester.errors import InputError
-from harvester.extractors import Dates, Extractors, Found
+from harvester.extractors import Attachment, Dates, Extractors, Found
 from harvester.extractors.body import body_of
 from harvester.extractors.evidence import Evidence, Origin
 from harvester.extractors.kinds import PageKind
@@ -38,6 +38,12 @@ def _names(page: Page, value: str | Sequence[str] | None) -> tuple[str, ...]:
     return tuple(map(str, [value] if value and isinstance(value, str) else value or ()))
 
 
+def _files(page: Page, value: Sequence[Attachment] | None) -> tuple[Attachment, ...]:
+    return tuple(Attachment(str(url), str(name)) for url, name in value or ())
+
+
+FILES = Shape((tuple, list), _files)
+FLAG = Shape(bool, lambda page, flag: bool(flag))
 TEXT = Shape(str, _text)
 NAMES = Shape((tuple, list, str), _names)
 ADDRESS = Shape(str, Page.absolute)
@@ -58,6 +64,11 @@ def read_fields(page: Page, extractors: Extractors, shapes: Mapping[str, Shape])
     for name, shape in shapes.items():
         extract = partial(getattr(extractors, name), page, title, body)
         values[name] = shape.settle(page, reading.field(name, extract, shape.accepts))
+    # A listing's next page is no story's, but a story's short page may look like a listing.
+    is_story = values["page_kind"] is PageKind.ARTICLE or page.metadata.linked.has_story
+    if values["next_page"] and not is_story:
+        values["next_page"] = None
+        reading.note("next_page", Origin.EXTRACTOR, "the page is not a story")
     dates = extractors.date(page, title, body)
     if not isinstance(dates, Dates):
         dates = Dates(published=dates)  # type: ignore[arg-type]

@@ -11,7 +11,7 @@ from w3lib.encoding import html_to_unicode
 from harvester.article import Article, Options, Reading, read
 from harvester.crawler.collect.identity import keys_of
 from harvester.crawler.collect.likeness import attachments, without_numbers
-from harvester.crawler.collect.listed_values import filled
+from harvester.crawler.collect.listed_values import as_listed, filled
 from harvester.crawler.collect.promise import Promise, by_topic, is_same_headline
 from harvester.crawler.collect.visit import SHORT, Draft, PageFacts, Visit, moment_of
 from harvester.crawler.config.plugins import load_extractors
@@ -19,10 +19,12 @@ from harvester.crawler.records import Record
 from harvester.crawler.sources.index_pages import read_index
 from harvester.crawler.sources.listing import Entry, Rules, is_older, latest_time
 from harvester.crawler.store.keys import digest, url_key
+from harvester.errors import NotHTMLError
 from harvester.extractors.evidence import Evidence
 from harvester.extractors.kinds import PageKind
 from harvester.fetch import Response
 from harvester.page.page import Page
+from harvester.page.parsing import is_pdf
 from harvester.plumbing.urls import clean
 
 _MAX_RAW_CHARACTERS = 2_000_000  # under MariaDB's default packet size, at 4 bytes each
@@ -50,10 +52,12 @@ def extract(entry: Entry, response: Response | None, recipe: Recipe) -> Visit:
     feed_is_body = entry.from_feed and not (recipe.wants_content and entry.has_page)
     if response:
         page, found = _read_page(response, recipe)
-        if "title" not in recipe.selectors and not recipe.extractors:
+        if page.pdf:
+            found = as_listed(found, entry, shows_title=page.root.find(".//h1") is not None)
+        elif "title" not in recipe.selectors and not recipe.extractors:
             found = _with_listed_heading(page, found, entry)
         visit.page = facts = _facts(page, found, entry)
-        if entry.depth < recipe.rules.depth and not found.page_kind.is_obstacle:
+        if entry.depth < recipe.rules.depth and not (found.page_kind.is_obstacle or page.pdf):
             visit.links = read_index(page, recipe.rules, entry.depth + 1).entries
         if not feed_is_body:
             article = filled(_as_article(found), entry, feed_is_body=False)
@@ -68,6 +72,23 @@ def extract(entry: Entry, response: Response | None, recipe: Recipe) -> Visit:
         article = filled(Article(url=entry.url, image=image), entry, feed_is_body=feed_is_body)
         visit.from_listing = _draft(article, entry.key, entry, response, recipe)
     return visit
+
+
+def read_further_page(response: Response, recipe: Recipe) -> Article:
+    return _read_page(response, recipe).article
+
+
+def read_attachment(response: Response) -> Article:
+    if not is_pdf(response.content):
+        raise NotHTMLError("not a PDF")
+    return read(response.to_document()).article
+
+
+def redraft(draft: Draft, article: Article, entry: Entry) -> Draft:
+    """Return a draft for the same link, of an article that has grown."""
+    fields = article.to_dict()
+    keys = keys_of(fields, draft.record.source, draft.keys.url, entry)
+    return Draft(article=article, record=replace(draft.record, fields=fields), keys=keys)
 
 
 def _draft(
@@ -129,14 +150,15 @@ def _has_heading(page: Page, found: Article, said: str | None) -> bool:
 
 def _facts(page: Page, found: Article, entry: Entry) -> PageFacts:
     text, title = found.text, found.title or ""
-    if _has_heading(page, found, entry.title):
+    # No site sends a PDF as its error page or its wall.
+    if _has_heading(page, found, entry.title) or (page.pdf and entry.title):
         promise = Promise.HEADING
     else:
         least = 1 if entry.from_feed else _LEAST_LINK_WORDS
         promise = by_topic(entry.title, f"{title} {found.summary or ''} {text}", least_words=least)
     marks = (mark for paragraph in found.body.paragraphs() for mark in paragraph.marks)
     size, is_dated = len(text.encode()), moment_of(found) is not None
-    files = attachments(found.to_dict(("text", "html"))) if size < SHORT else set()
+    files = attachments(found.to_dict(("text", "html", "attachments"))) if size < SHORT else set()
     wording = text if is_dated or size >= SHORT else without_numbers(text)
     return PageFacts(
         kind=found.page_kind,

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 from harvester.crawler.collect.likeness import (
     Fields,
-    attachments,
+    attachments_of,
     is_edited,
     is_extended,
     is_stub,
@@ -118,14 +118,20 @@ def _repeats(rival: Stored, link: Link, keys: Keys, new: Fields) -> bool:
         has_same_text = not old["text"] or is_edited(*pair.texts)
         if is_told_apart or (has_same_title and pair.is_same_day and has_same_text):
             return True
+    old_files, new_files = attachments_of(old, new)
+    is_one_entry = pair.is_same_guid and pair.is_same_time
+    # A page may gain a file, but one with none of its old files has become another notice.
+    has_other_files = old.get("attachments") and new_files and old_files.isdisjoint(new_files)
+    if has_other_files and not is_one_entry:
+        return False
     if pair.is_same_place and not link.is_reissue:
         return _is_same_page(pair, is_same_url=rival.url_key == keys.url)
     if not all(pair.texts):
         has_same_title = pair.is_same_title or (link.is_reissue and not link.is_retitled)
-        if pair.is_same_guid and pair.is_same_time:
+        if is_one_entry:
             return True
         return bool(pair.is_same_guid or pair.is_same_place) and has_same_title and pair.is_same_day
-    if attachments(old) != attachments(new) and not (pair.is_same_guid and pair.is_same_time):
+    if old_files != new_files and not is_one_entry:
         return False
     if pair.is_same_guid or pair.is_same_place:
         return _is_same_entry(pair, has_own_guid=has_own_guid(link.entry))

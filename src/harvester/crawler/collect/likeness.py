@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from html import unescape
 from typing import Any
 
-from harvester.crawler.sources.url_cues import is_document
 from harvester.crawler.store.keys import place_key
 from harvester.lexicon import pattern
+from harvester.page.files import is_document
 from harvester.plumbing.urls import clean
 
 Fields = Mapping[str, Any]  # `Article.to_dict()`, of this release or an earlier one
@@ -31,11 +31,20 @@ def is_stub(fields: Fields) -> bool:
 def attachments(fields: Fields) -> set[str]:
     """Return keys for the files that belong to an article. Identity knows them from here alone.
 
-    They are the documents that its body links to and, of a stub, any link or picture.
+    They are its attachments, the documents that its body links to and, of a stub, any link or
+    picture.
     """
-    found = (clean(unescape(url)) for url in _ADDRESS.findall(fields.get("html") or ""))
     takes_any = is_stub(fields)
-    return {place_key(url) for url in found if url and (takes_any or is_document(url))}
+    linked = (unescape(url) for url in _ADDRESS.findall(fields.get("html") or ""))
+    urls = [url for url in linked if takes_any or is_document(url)]
+    urls += [file["url"] for file in fields.get("attachments") or ()]
+    return {place_key(url) for url in map(clean, urls) if url}
+
+
+def attachments_of(old: Fields, new: Fields) -> tuple[set[str], set[str]]:
+    """Return both articles' files, known equally well: an earlier release listed none."""
+    is_listed = old.get("attachments") is not None
+    return attachments(old), attachments(new if is_listed else {**new, "attachments": None})
 
 
 def says_the_same(first: str, second: str) -> bool:

@@ -7,12 +7,42 @@ from datetime import datetime
 from typing import Any
 
 from harvester.article import Article
+from harvester.crawler.collect.promise import is_same_headline
 from harvester.crawler.sources.listing import Entry
+from harvester.crawler.sources.page_links import is_headline
 from harvester.dates import read_date
 from harvester.errors import InputError
 from harvester.extractors.evidence import Evidence
+from harvester.page.files import is_file_name
 
 _MAX_SUMMARY_CHARACTERS = 600
+
+
+def as_listed(pdf: Article, entry: Entry, *, shows_title: bool) -> Article:
+    """Leave out of a PDF what its listing says better, for `filled` to put in.
+
+    A PDF is often headed "Decision" and dated by its signing. Its row names the case and the day
+    on which it was published.
+    """
+    said = entry.title or ""
+    if said and not (shows_title and _is_better_title(pdf.title or "", said)):
+        pdf = replace(pdf, title=None)
+    if entry.published and str(pdf.published) != entry.published[:10]:
+        pdf = replace(pdf, published=None, published_at=None)
+    return pdf
+
+
+def _is_better_title(title: str, said: str) -> bool:
+    if is_file_name(said):
+        return True
+    if is_same_headline(said, title):  # a row may be cut short
+        return len(title) >= len(said.rstrip(".…")) or _adds_a_note(title, said)
+    return not is_headline(said) and len(title) > len(said)
+
+
+def _adds_a_note(title: str, said: str) -> bool:
+    """As in "Decision on Acme (PDF, 120 KB)"."""
+    return said.casefold().startswith(title.casefold()) and "pdf" in said[len(title) :].lower()
 
 
 def filled(article: Article, entry: Entry, *, feed_is_body: bool) -> Article:

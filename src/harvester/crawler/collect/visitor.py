@@ -6,12 +6,28 @@ import re
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from harvester.crawler.collect.extraction import Recipe, extract
-from harvester.crawler.collect.visit import A_DAY, AN_HOUR, HOPELESS, Trouble, Visit
+from harvester.article import Article
+from harvester.crawler.collect.completion import with_further_pages
+from harvester.crawler.collect.extraction import (
+    Recipe,
+    extract,
+    read_attachment,
+    read_further_page,
+    redraft,
+)
+from harvester.crawler.collect.visit import (
+    A_DAY,
+    AN_HOUR,
+    HOPELESS,
+    Draft,
+    Trouble,
+    Visit,
+    moment_of,
+)
 from harvester.crawler.monitor.health import SiteMonitor
 from harvester.crawler.monitor.log import cause
 from harvester.crawler.services import Services
-from harvester.crawler.sources.listing import Entry, Rules, is_older
+from harvester.crawler.sources.listing import Entry, Rules, is_older, latest_time
 from harvester.crawler.store.links import Link
 from harvester.errors import LimitError, NotHTMLError
 from harvester.fetch import AddressError, FetchError, InvalidURLError, Response, RobotsError
@@ -67,19 +83,42 @@ class Visitor:
         return entry.has_page and site.fetch == "image" and not entry.image and not is_old
 
     async def _read_page(self, link: Link) -> Visit:
-        entry, site = link.entry, self._site
+        entry = link.entry
         assert entry.url
-        response = await self._services.fetcher.get(
-            entry.url, origin=site.url, html_only=True, render=site.render
-        )
+        or_pdf = self._recipe.wants_content or not entry.from_feed
+        response = await self._download(entry.url, or_pdf=or_pdf, render=self._site.render)
         return await self._extract(entry, response)
+
+    async def _download(self, url: str, *, or_pdf: bool, render: bool) -> Response:
+        return await self._services.fetcher.get(
+            url, origin=self._site.url, html_only=True, or_pdf=or_pdf, render=render
+        )
 
     async def _extract(self, entry: Entry, response: Response | None) -> Visit:
         visit = await self._services.workers.run(extract, entry, response, self._recipe)
+        if visit.from_page and visit.page and not visit.page.kind.is_obstacle:
+            visit.from_page = await self._completed(visit.from_page, entry)
         if companies := self._services.companies:
             for draft in visit.drafts:
                 draft.record = replace(draft.record, companies=tuple(companies(draft.article)))
         return visit
+
+    async def _completed(self, draft: Draft, entry: Entry) -> Draft:
+        article = draft.article
+        if is_older(latest_time(moment_of(article)), self._site.max_age, datetime.now(UTC)):
+            return draft
+        article = await with_further_pages(article, self._further_page)
+        if article is draft.article:
+            return draft
+        return await self._services.workers.run(redraft, draft, article, entry)
+
+    async def _further_page(self, url: str) -> Article:
+        response = await self._download(url, or_pdf=False, render=self._site.render)
+        return await self._services.workers.run(read_further_page, response, self._recipe)
+
+    async def _attached_pdf(self, url: str) -> Article:
+        response = await self._download(url, or_pdf=True, render=False)
+        return await self._services.workers.run(read_attachment, response)
 
 
 def trouble_of(entry: Entry, error: Exception) -> Trouble:

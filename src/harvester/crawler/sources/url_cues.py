@@ -8,8 +8,6 @@ from urllib.parse import urlsplit
 
 from publicsuffixlist import PublicSuffixList
 
-from harvester.page.files import is_document as is_document
-
 _ASSET = re.compile(
     r"\.(jpe?g|png|gif|webp|avif|svg|ico|json|xml|rss|atom|zip|gz|mp[34]|m4a|mov|webm"
     r"|woff2?|exe|dmg|apk|ics)$",
