@@ -1,13 +1,16 @@
 import subprocess
 
 import psutil
+import pyarrow.parquet
 import pytest
 from distributed import LocalCluster
 
-from harvester.batch.cluster import extract_archives, plan_outputs
+from harvester.batch.cluster import extract_shares
 from harvester.batch.job import Job
+from harvester.batch.shares import share_archives
 from harvester.formats.records import JsonLines
-from tests.batch.support import COMMAND, packed, records, story_records, wait_for
+from tests.batch.support import COMMAND, packed, records, reply_record, story_records, wait_for
+from tests.localsite import article_page
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +28,8 @@ def cluster():
 
 
 def titles_in(folder):
-    return sorted(row["title"] for file in folder.iterdir() for row in records(file.read_text()))
+    files = folder.glob("*.jsonl")
+    return sorted(row["title"] for file in files for row in records(file.read_text()))
 
 
 def test_every_record_comes_out_once_when_a_worker_is_killed(cluster, tmp_path):
@@ -63,8 +67,8 @@ def test_an_archive_that_only_crashed_is_not_taken_for_done(cluster, tmp_path):
     archive = tmp_path / "a.warc"
     archive.write_bytes(packed(story_records("a")))
     layout, broken = JsonLines(("title",)), Job(finish=lambda *result: 1 / 0)
-    outputs = plan_outputs([archive], tmp_path, layout)
-    (outcome,) = extract_archives(cluster.scheduler_address, outputs, broken, layout)
+    shares = share_archives([archive], tmp_path, layout.suffix)
+    (outcome,) = extract_shares(cluster.scheduler_address, shares, broken, layout)
     assert "ZeroDivisionError" in str(outcome.failures[0])
     assert list(tmp_path.iterdir()) == [archive]
 
@@ -90,3 +94,52 @@ def test_a_rerun_does_only_what_is_missing(cluster, harvester, tmp_path):
     (crawl / "a.warc.gz").write_bytes(packed(story_records("d")))  # a new crawl, by an old name
     assert harvester(*call)[0] == 0
     assert titles_in(out) == ["Story a", "Story b", "Story c", "Story d"]
+
+
+def test_a_folder_that_grows_gives_each_page_once(cluster, harvester, folder, monkeypatch):
+    monkeypatch.setattr("harvester.batch.shares.PAGES_PER_SHARE", 2)
+    out = folder.parent / "out"
+    call = [folder, folder / "1.html", "--dask", cluster.scheduler_address, "-o", out]
+    (folder / "00.html").write_bytes(b"")
+    status, _, err = harvester(*call)
+    assert (status, titles_in(out)) == (1, ["Story 0", "Story 1", "Story 2"])
+    assert "00.html" in err
+
+    (folder / "00.html").write_text(article_page("Story mended"))
+    (folder / "-.html").write_text(article_page("Story new"))
+    (folder / "a.warc").write_bytes(packed(story_records("a")))
+    expected = [f"Story {name}" for name in ("0", "1", "2", "a", "mended", "new")]
+    status, _, err = harvester(*call)
+    assert (status, titles_in(out)) == (0, expected)
+    assert "0 of 1 archives and 3 of 5 saved pages were already done" in err
+
+    next(out.glob("pages-*")).unlink()
+    assert (harvester(*call)[0], titles_in(out)) == (0, expected)
+
+
+def test_parquet_and_filters(cluster, harvester, folder):
+    story = "Der Hafen wird im nächsten Monat wieder geöffnet, teilte die Behörde am Dienstag mit."
+    german = article_page("Der Hafen öffnet", [story] * 3).replace('lang="en"', 'lang="de"')
+    (folder / "de.html").write_text(german, encoding="utf-8")
+    (folder / "a.warc").write_bytes(packed(story_records("a")))
+    (folder / "de.warc").write_bytes(reply_record("https://example.com/de", german.encode()))
+    out = folder.parent / "out"
+    options = ["--dask", cluster.scheduler_address, "-o", out, "--format=parquet", "--language=en"]
+    status, _, err = harvester(folder, *options)
+    titles = pyarrow.parquet.read_table(out)["title"].to_pylist()
+    assert (status, sorted(titles)) == (0, ["Story 0", "Story 1", "Story 2", "Story a"])
+    assert "4 extracted" in err
+    assert "2 dropped by --language" in err
+
+
+def test_workers_stream_archives_with_the_commands_options(cluster, harvester, site, tmp_path):
+    urls = [site.add(f"/{name}/a.warc.gz", packed(story_records(name))) for name in "ab"]
+    (tmp_path / "c.warc").write_bytes(packed(story_records("c")))
+    out = tmp_path / "out"
+    call = [*urls, f"file://{tmp_path}/*.warc", "--dask", cluster.scheduler_address, "-o", out]
+    status, _, err = harvester(*call, "--public-only", "--proxy=")
+    assert (status, err.count("public_only"), site.requests) == (1, 3, [])
+    for _ in range(2):
+        assert harvester(*call, "--user-agent=desk/1")[0] == 0
+    assert titles_in(out) == ["Story a", "Story b", "Story c"]
+    assert [request.headers["User-Agent"] for request in site.requests] == ["desk/1"] * 2

@@ -3,20 +3,26 @@
 from __future__ import annotations
 
 import argparse
+import os
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import closing
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 
 from harvester.batch import Failure
-from harvester.batch.cluster import extract_archives, plan_outputs
+from harvester.batch.cluster import extract_shares
 from harvester.batch.files import is_archive
 from harvester.batch.inputs import expand_folder
 from harvester.batch.job import Dropped, Job
 from harvester.batch.progress import Progress, closing_count
+from harvester.batch.remote import RemoteArchive, archives_at, is_archive_url
+from harvester.batch.shares import Share, share_archives, share_pages
 from harvester.cli import FAILED, UsageError, wrong_call
-from harvester.formats.records import Layout, Parquet
+from harvester.cli.extract_options import fetcher_from
+from harvester.cli.extract_output import check_output
+from harvester.formats.records import Html, Layout, Parquet
 
 
 def run_on_cluster(
@@ -26,18 +32,28 @@ def run_on_cluster(
         raise UsageError("--dask needs -o DIR, a folder that every worker can reach")
     if isinstance(layout, Parquet):
         import_module("harvester.batch.parquet")  # a missing extra is told before any work is done
-    archives, failures = _archives(inputs)
     with wrong_call():
-        outputs = plan_outputs(archives, args.output, layout)
+        archives, pages, failures = _sort(args, inputs)
+        if isinstance(layout, Html):  # A rerun would take these files for saved pages.
+            check_output(args.output / f"pages{layout.suffix}", inputs)
+        of_archives = share_archives(archives, args.output, layout.suffix)
+        of_pages = share_pages(pages, args.output, layout.suffix)
         args.output.mkdir(parents=True, exist_ok=True)
-    to_do = {output: archive for output, archive in outputs.items() if not output.exists()}
-    progress = Progress(total=len(to_do), unit="archive")
+    to_do: list[Share] = [share for share in of_archives if not share.output.exists()]
+    counts = []
+    if of_archives or not pages:
+        counts.append(f"{len(of_archives) - len(to_do):,} of {len(of_archives):,} archives")
+    if pages:
+        left = sum(len(share.files) for share in of_pages)
+        counts.append(f"{len(pages) - left:,} of {len(pages):,} saved pages")
+    to_do += of_pages
+    progress = Progress(total=len(to_do), unit="task")
     for failure in failures:
         progress.say(failure)
     articles, failed = 0, len(failures)
     dropped: Counter[str] = Counter()
     if to_do:
-        outcomes = extract_archives(args.dask, to_do, job, layout)
+        outcomes = extract_shares(args.dask, to_do, job, layout)
         with closing(outcomes if args.quiet else progress.track(outcomes)) as outcomes:
             for outcome in outcomes:
                 articles += outcome.articles
@@ -46,19 +62,32 @@ def run_on_cluster(
                 for failure in outcome.failures:
                     progress.say(failure)
     if not args.quiet:
-        skipped = f"{len(outputs) - len(to_do):,} of {len(outputs):,} archives were already done"
+        skipped = f"{' and '.join(counts)} were already done"
         progress.say(f"{closing_count(articles, failed, dropped)}; {skipped}")
     return FAILED if failed else 0
 
 
-def _archives(inputs: Iterable[object]) -> tuple[list[Path], list[Failure]]:
-    archives, failures = [], []
+def _sort(
+    args: argparse.Namespace, inputs: Iterable[object]
+) -> tuple[list[Path | RemoteArchive], list[Path], list[Failure]]:
+    """Return the archives, the saved pages, each once, and the inputs that are not to be had."""
+    archives: list[Path | RemoteArchive] = []
+    pages: dict[Path, None] = {}
+    failures = []
+    fetcher = cache(partial(fetcher_from, args))
     for given in inputs:
-        for item in expand_folder(given) if isinstance(given, Path) else [given]:
+        found: Iterable[object] = [given]
+        if isinstance(given, Path):
+            found = expand_folder(given)
+        elif isinstance(given, str) and is_archive_url(given):
+            found = archives_at(given, fetcher())
+        for item in found:
             if isinstance(item, Failure):
                 failures.append(item)
-            elif isinstance(item, Path) and is_archive(item):
+            elif isinstance(item, RemoteArchive) or (isinstance(item, Path) and is_archive(item)):
                 archives.append(item)
+            elif not isinstance(item, Path):
+                raise UsageError("--dask takes WARC archives, saved pages and folders only")
             else:
-                raise UsageError("--dask takes WARC archives, and folders of them, only")
-    return archives, failures
+                pages[Path(os.path.abspath(item))] = None  # noqa: PTH100 - it also folds ".."
+    return archives, list(pages), failures
