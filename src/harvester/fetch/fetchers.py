@@ -94,7 +94,7 @@ class _Configured:
 
     def stream(self, url: str) -> io.BufferedReader:
         """Open a download of any size for blocking reads, on a connection of its own."""
-        return io.BufferedReader(Stream(url, self._settings), 1 << 16)
+        return Stream(url, self._settings)
 
     def user_agent_for(self, url: Url, origin: Url | None) -> str:
         if origin and not origin.shares_credentials_with(url):

@@ -18,14 +18,34 @@ from harvester.plumbing.threads import LoopThread
 from harvester.plumbing.urls import Url
 
 
-class Stream(io.RawIOBase):
+class Stream(io.BufferedReader):
     """The bytes at a URL as they are stored. Reading may raise a `FetchError`.
 
     No size cap applies, and the time-out is for each piece. A broken download goes on where it
     stopped, if the server can vouch that the file is still the same.
     """
 
+    def __init__(self, url: str, settings: Settings) -> None:
+        super().__init__(_RawStream(url, settings), 1 << 16)
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        """What came before a failure is returned, and the next read raises."""
+        if size is None or size < 0:
+            return super().read()
+        pieces: list[bytes] = []
+        try:
+            while size and (piece := self.read1(min(size, 1 << 16))):
+                pieces.append(piece)
+                size -= len(piece)
+        except FetchError:
+            if not pieces:
+                raise
+        return b"".join(pieces)
+
+
+class _RawStream(io.RawIOBase):
     _thread: LoopThread | None = None
+    _failure: FetchError | None = None  # Kept, or the next read would look like the end.
 
     def __init__(self, url: str, settings: Settings) -> None:
         self._url = Url.parse(url)
@@ -44,8 +64,14 @@ class Stream(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         assert self._thread
+        if self._failure:
+            raise self._failure
         if not self._unread:
-            self._unread = memoryview(self._thread.submit(self._next_piece()).result())
+            try:
+                self._unread = memoryview(self._thread.submit(self._next_piece()).result())
+            except FetchError as error:
+                self._failure = error
+                raise
         size = min(len(buffer), len(self._unread))
         buffer[:size], self._unread = self._unread[:size], self._unread[size:]
         return size
