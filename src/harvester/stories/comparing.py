@@ -1,0 +1,163 @@
+"""Whether one text is a copy of another.
+
+Sharing most words is not enough, since form letters do. A copy may lack or add anything, but
+where it says something else in the same place, that must not be another name, sum or date.
+A false join hides an alert and a missed one only repeats it, so doubt means no.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from harvester.stories.sketches import SHINGLE, WEIGHT, Sketch
+from harvester.stories.words import FACT, PERHAPS, PLAIN, POINT, Flags, is_among
+
+_OF_SHORTER, _OF_LONGER = 0.6, 0.2  # the least shares of their words that are in the other
+_PASSAGE = 30  # words
+_NAME = 8
+_SHORT_TEXT = 100
+_EDITS = 3  # so many unlike changes show an editor's hand; a form has fewer blanks for names
+
+
+class _Gap(NamedTuple):
+    """Words in a row that the other text lacks."""
+
+    words: list[int]
+    before: tuple[int, ...]  # the hashes around it
+    after: tuple[int, ...]
+    closes: bool  # it is in the last line, or runs to the end
+    touches_fact: bool
+
+
+def is_copy(one: Sketch, other: Sketch) -> bool:
+    """Whether two articles are one story. Their order does not matter."""
+    if len(one.words) > len(other.words):
+        one, other = other, one
+    shared = _shared(one, other)
+    if shared.mean() < _OF_SHORTER or _differ_in_title(one, other) or _first_differ(one, other):
+        return False
+    others_shared = _shared(other, one)
+    if others_shared.mean() < _OF_LONGER:
+        return False
+    is_doubtful, edits = False, set[tuple[int, ...]]()
+    for ours, theirs in _paired(_gaps(one, shared), _gaps(other, others_shared)):
+        if not theirs:
+            if ours.before and ours.after and not ours.closes:
+                edits.add((ours.words[0] >> 2,))
+                is_doubtful |= _may_lengthen_name(ours)
+            continue
+        weight = _replaced(ours.words, theirs.words)
+        shorter, longer = sorted((len(ours.words), len(theirs.words)))
+        is_cut = longer > max(_PASSAGE, 2 * shorter)
+        if ours.closes and theirs.closes and (is_cut or not _of_one_site(one, other)):
+            if weight == POINT:
+                return False
+            continue
+        edit = ours.words[0] >> 2, theirs.words[0] >> 2
+        if weight >= FACT or shorter > _PASSAGE or (weight == PERHAPS and edit in edits):
+            return False
+        is_doubtful |= weight == PERHAPS
+        edits.add(edit)
+    return not is_doubtful or len(edits) >= _EDITS
+
+
+def _of_one_site(one: Sketch, other: Sketch) -> bool:
+    """If so, a footer is no reason for their endings to differ."""
+    return one.site == other.site != 0
+
+
+def _shared(one: Sketch, other: Sketch) -> Flags:
+    found = is_among(one.shingles, np.sort(other.shingles))
+    return np.convolve(found, np.ones(SHINGLE, bool))
+
+
+def _gaps(text: Sketch, shared: Flags) -> list[_Gap]:
+    padded = np.concatenate([[True], shared, [True]])
+    edges = np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2).tolist()
+    if not edges:
+        return []
+    words, hashes = text.words.tolist(), text.hashes.tolist()
+    return [
+        _Gap(
+            words[start:stop],
+            before=tuple(hashes[max(start - 3, 0) : start]),
+            after=tuple(hashes[stop : stop + 3]),
+            closes=start >= text.last_line or stop == len(words),
+            touches_fact=_heaviest(words[start - 1 : start] + words[stop : stop + 1]) >= FACT,
+        )
+        for start, stop in edges
+    ]
+
+
+def _paired(ours: list[_Gap], theirs: list[_Gap]) -> Iterator[tuple[_Gap, _Gap | None]]:
+    """Yield each gap with the other text's gap in the same place, if it has one."""
+    places: dict[object, list[int]] = {}
+    for number, gap in reversed(list(enumerate(theirs))):
+        for place in _places(gap):
+            places.setdefault(place, []).append(number)
+    left = dict(enumerate(theirs))
+    for gap in ours:
+        match = None
+        for place in _places(gap):
+            numbers = places.get(place)
+            while numbers and not match:
+                match = left.pop(numbers.pop(), None)
+        yield gap, match
+    for gap in left.values():
+        yield gap, None
+
+
+def _places(gap: _Gap) -> tuple[object, ...]:
+    return (gap.before, gap.after), (gap.before, None), (None, gap.after)
+
+
+def _heaviest(words: list[int]) -> int:
+    return max((word & WEIGHT for word in words), default=PLAIN)
+
+
+def _replaced(ours: list[int], theirs: list[int]) -> int:
+    """Return the greatest weight at which each side says something that the other does not."""
+    for weight in POINT, FACT, PERHAPS:
+        if _lacks(ours, theirs, weight) and _lacks(theirs, ours, weight):
+            return weight
+    return PLAIN
+
+
+def _lacks(words: list[int], wanted: list[int], weight: int) -> bool:
+    rest = (word >> 2 for word in words)  # order counts: 3 April is not 4 March
+    return not all(word >> 2 in rest for word in wanted if word & WEIGHT >= weight)
+
+
+def _may_lengthen_name(gap: _Gap) -> bool:
+    """Quay Marine Ltd is not Quay Ltd."""
+    return len(gap.words) <= _NAME and gap.touches_fact and _heaviest(gap.words) >= FACT
+
+
+def _first_differ(one: Sketch, other: Sketch) -> bool:
+    """Whether the first difference is one fact for another.
+
+    That is how most form letters end here, and it shows even if both facts stand elsewhere too.
+    """
+    differs = one.hashes != other.hashes[: len(one.hashes)]
+    place = int(differs.argmax())
+    goes_on = differs[place] and differs[place : place + 2 * SHINGLE].sum() <= SHINGLE - 1
+    weight = min(int(text.words[place]) & WEIGHT for text in (one, other))
+    return bool(goes_on) and weight >= FACT and place + SHINGLE < one.last_line
+
+
+def _differ_in_title(one: Sketch, other: Sketch) -> bool:
+    """Whether only the titles say who is meant, as over "see the attached decision"."""
+    ours, theirs = ({word >> 2: word for word in each.title.tolist()} for each in (one, other))
+    if ours.keys() <= theirs.keys() or theirs.keys() <= ours.keys():
+        return False
+    is_form = 2 * len(ours.keys() & theirs.keys()) >= min(len(ours), len(theirs))
+    is_short = len(other.words) <= _SHORT_TEXT
+    least = PERHAPS if is_form and is_short and _of_one_site(one, other) else POINT
+    said = {*one.hashes.tolist(), *other.hashes.tolist()}
+    return all(
+        _heaviest([own[each] for each in own.keys() - rest.keys() - said]) >= least
+        for own, rest in ((ours, theirs), (theirs, ours))
+    )
