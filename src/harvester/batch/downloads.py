@@ -9,7 +9,10 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from harvester.batch.inputs import Address
+from harvester.batch.job import Download
+from harvester.errors import HarvesterError
 from harvester.fetch import AsyncFetcher, Fetcher, PoliteFetcher
+from harvester.joining import Story
 from harvester.page.document import Document
 from harvester.plumbing.threads import LoopThread
 from harvester.plumbing.urls import Url
@@ -19,11 +22,11 @@ _IN_ALL = 256
 
 
 class Downloads:
-    """Downloads each URL and passes the page on to `extract`."""
+    """Downloads each URL and passes the page on to `extract`, which may ask for the next."""
 
     def __init__(
         self,
-        extract: Callable[[Document], Future[Any]],
+        extract: Callable[[Download], Future[Any]],
         like: Fetcher | AsyncFetcher | None,
         *,
         delay: float,
@@ -64,4 +67,19 @@ class Downloads:
                 address.url, html_only=True, or_pdf=True, render=self._render
             )
             document = response.to_document().updated(source=address.source)
-            return await asyncio.wrap_future(self._extract(document))
+            result = await asyncio.wrap_future(self._extract(Download(document)))
+            first = document.updated(content=b"")
+            while isinstance(result, Story):
+                download = await self._further(first, result, address)
+                result = await asyncio.wrap_future(self._extract(download))
+            return result
+
+    async def _further(self, first: Document, story: Story, address: Address) -> Download:
+        assert story.wanted
+        try:
+            response = await self._polite.get(
+                story.wanted, origin=address.url, html_only=True, render=self._render
+            )
+        except HarvesterError as error:
+            return Download(first, story.stopped(error))
+        return Download(first, story, response.to_document())

@@ -15,6 +15,7 @@ from harvester.batch.files import PEEK_BYTES
 from harvester.batch.inputs import name_of
 from harvester.errors import NotHTMLError
 from harvester.formats.records import Layout
+from harvester.joining import MAX_PAGES, Story, check_max_pages
 from harvester.page.document import Document, Reply, read_file
 
 T = TypeVar("T")
@@ -28,6 +29,14 @@ class Dropped(NamedTuple):
     """The result for a page that a filter left out."""
 
     option: str
+
+
+class Download(NamedTuple):
+    """A page that we downloaded, so that we can download the story's next page too."""
+
+    document: Document  # the first page, or else what is known of it
+    story: Story | None = None  # the pages before
+    further: Document | None = None  # the page that the story wanted, unless it has stopped
 
 
 class Recorder(NamedTuple):
@@ -69,6 +78,10 @@ class Job(Generic[T]):
     url: str | None = None
     content_type: str | None = None
     fetched_at: datetime | None = None
+    max_pages: int = MAX_PAGES
+
+    def __post_init__(self) -> None:
+        check_max_pages(self.max_pages)
 
     def __call__(self, page: Path | Document) -> T | Failure:
         source = name_of(page)
@@ -77,6 +90,21 @@ class Job(Generic[T]):
             return self.finish(
                 self._extract(document, source), document.fetched_at or self.fetched_at
             )
+        except Exception as error:
+            return Failure.of(source, error)
+
+    def join(self, download: Download) -> T | Failure | Story:
+        """Return the result, or the story so far if it wants another page."""
+        first, story, further = download
+        source = name_of(first)
+        try:
+            story = story or Story.begin(self._extract(first, source), self.max_pages)
+            if further:
+                try:
+                    story = story.joined(self._extract(further, source))
+                except Exception as error:
+                    story = story.stopped(error)
+            return story if story.wanted else self.finish(story.article, first.fetched_at)
         except Exception as error:
             return Failure.of(source, error)
 

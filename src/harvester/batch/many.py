@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from harvester.batch.failure import Failure
 from harvester.errors import InputError
+from harvester.joining import MAX_PAGES
 from harvester.page.document import Document
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ def extract_many(
     delay: float = 1.0,
     robots: bool = True,
     progress: bool = True,
+    max_pages: int = MAX_PAGES,
 ) -> Generator[Article | Failure, None, None]:
     """Yield an `Article` or a `Failure` for each page, in input order.
 
@@ -42,7 +44,7 @@ def extract_many(
 
     Args:
         content_type, fetched_at: As for `extract`, for the pages that bring none of their own.
-        timezone, selectors, extractors, render: As for `extract`.
+        timezone, selectors, extractors, render, max_pages: As for `extract`.
         workers: The number of processes. By default one a core; 0 works in this process.
         fetcher: Lends its options (user agent, proxy, limits) to the downloads.
         delay: Seconds between requests to one host; robots.txt may raise it.
@@ -65,6 +67,7 @@ def extract_many(
         finish=_unchanged,
         content_type=content_type,
         fetched_at=fetched_at,
+        max_pages=max_pages,
         options=Options(timezone=timezone, selectors=selectors, extractors=extractors),
     )
     pipeline = Pipeline(workers=workers, fetcher=fetcher, render=render, delay=delay, robots=robots)

@@ -11,13 +11,11 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import cache, partial
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from harvester.batch.failure import Failure
 from harvester.batch.inputs import Address, Item, name_of
 from harvester.errors import InputError, needs_extra
-from harvester.page.document import Document
 from harvester.plumbing.workers import WorkerDiedError, Workers
 
 if TYPE_CHECKING:
@@ -61,19 +59,24 @@ class Pipeline:
 
     def run(self, job: Job[T], items: Iterator[Item]) -> Generator[T | Failure, None, None]:
         with ExitStack() as running:
-            extract: Callable[[Path | Document], Future[Any]]
+            submit: Callable[..., Future[Any]]
             if self.workers == 0:
-                extract, max_pages = (lambda page: _finished(job(page))), 1
+                submit, max_pages = (lambda work, page: _finished(work(page))), 1
             else:
                 pool = running.enter_context(Workers(self.workers))
-                extract, max_pages = partial(pool.submit, job), pool.count * _PAGES_PER_WORKER
+                submit, max_pages = pool.submit, pool.count * _PAGES_PER_WORKER
+            extract = partial(submit, job)
 
             @cache
             def downloads() -> Downloads:
                 from harvester.batch.downloads import Downloads
 
                 started = Downloads(
-                    extract, self.fetcher, delay=self.delay, robots=self.robots, render=self.render
+                    partial(submit, job.join),
+                    self.fetcher,
+                    delay=self.delay,
+                    robots=self.robots,
+                    render=self.render,
                 )
                 return running.enter_context(closing(started))
 

@@ -47,6 +47,7 @@ def run(args: argparse.Namespace) -> int:
                 images=not args.no_images,
             ),
             url=args.url,
+            max_pages=args.max_pages,
             fetched_at=args.fetched_at,
             options=options_from(args),
         )

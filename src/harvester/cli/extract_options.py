@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, cast
 from harvester.article import Options
 from harvester.cli import UsageError
 from harvester.formats.records import FORMATS
+from harvester.joining import MAX_PAGES
 from harvester.page.document import Document, read_file
 
 if TYPE_CHECKING:
@@ -71,6 +72,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     add = parser.add_argument_group("downloads").add_argument
     add("--delay", type=float, metavar="SECONDS", help="between requests to a host (default: 1)")
+    add(
+        "--max-pages",
+        type=int,
+        default=MAX_PAGES,
+        metavar="N",
+        help=f"of one story, to download and join (default: {MAX_PAGES})",
+    )
     add("--ignore-robots", action="store_true", help="do not consult robots.txt")
     add("--render", action="store_true", help="load pages in headless Chromium")
     add("--user-agent", metavar="TEXT", help="how to name yourself to sites")

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 # The options that decide what a record holds, which a run that resumes must repeat.
 _SETTINGS = (
     *("articles_only", "no_links", "no_images", "selector", "timezone", "url", "fetched_at"),
-    "render",
+    *("render", "max_pages"),
 )
 
 

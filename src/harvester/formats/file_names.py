@@ -10,7 +10,7 @@ from harvester.plumbing.compression import coding_of
 
 _ALIASES = {".ndjson": ".jsonl", ".htm": ".html", ".markdown": ".md", ".pq": ".parquet"}
 # No format of ours is any of these, whichever the caller names.
-FOREIGN_SUFFIXES = (
+_FOREIGN = (
     *(".bz2", ".xz", ".lzma", ".lz4", ".br", ".zip", ".7z", ".rar", ".tar", ".tgz", ".warc"),
     *(".arrow", ".feather", ".avro", ".orc", ".db", ".duckdb", ".sqlite", ".sqlite3", ".pkl"),
     *(".xlsx", ".xls", ".ods", ".docx", ".pdf", ".epub"),
@@ -24,7 +24,7 @@ def format_for(path: Path, wanted: str | None, formats: Mapping[str, str]) -> st
     suffix = Path(path.stem if is_packed else path.name).suffix.lower()
     implied = formats.get(_ALIASES.get(suffix, suffix))
     chosen = wanted or implied
-    if suffix in FOREIGN_SUFFIXES or (suffix in _FOREIGN_TEXT and not wanted):
+    if suffix in _FOREIGN or (suffix in _FOREIGN_TEXT and not wanted):
         raise InputError(
             f"cannot write {suffix} files: end the name in {', '.join(formats)}, "
             "and add .gz or .zst to compress"

@@ -21,7 +21,6 @@ from typing import Any, ClassVar, Self
 
 from harvester.errors import InputError
 from harvester.formats import markdown
-from harvester.formats.file_names import format_for
 from harvester.formats.output import Output
 
 Record = Mapping[str, Any]
@@ -67,6 +66,8 @@ class Layout(ABC):
     ) -> Layout:
         """Settle a command's `--format` and comma-separated `--fields`, or raise InputError."""
         if output:
+            from harvester.formats.file_names import format_for
+
             suffixes = {each.suffix: name for name, each in FORMATS.items()}
             format = format_for(output, format, suffixes)
         cls = FORMATS[format or ("json" if single else "jsonl")]
