@@ -11,6 +11,7 @@ from harvester.crawler.records import Record
 from harvester.crawler.sources.listing import Entry
 from harvester.crawler.store.keys import Keys
 from harvester.extractors.kinds import PageKind
+from harvester.fetch import Response
 
 HOPELESS, AN_HOUR, A_DAY = timedelta(0), timedelta(hours=1), timedelta(days=1)
 SHORT = 1000  # bytes of text: what a site has to say to a visitor fits in this
@@ -74,6 +75,7 @@ class Visit:
     from_page: Draft | None = None  # the page as an article, filled from what the listing said
     from_listing: Draft | None = None  # the feed entry or the row alone, where it may be needed
     links: list[Entry] = field(default_factory=list)  # to follow, if `depth` allows
+    responses: list[Response] = field(default_factory=list)  # its pages and files, for the archive
 
     @property
     def drafts(self) -> list[Draft]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from harvester.article import Article
-from harvester.crawler.collect.completion import with_further_pages
+from harvester.crawler.collect.completion import with_attached_text, with_further_pages
 from harvester.crawler.collect.extraction import (
     Recipe,
     extract,
@@ -55,15 +55,16 @@ class Visitor:
         """Return what the link gives now. A page that fails is a visit with `trouble`."""
         await self._services.workers.turn(backlog=link.first_round)
         if not self._needs_page(link.entry):
-            return await self._extract(link.entry, None)
+            return await self._without_page(link.entry)
+        responses: list[Response] = []
         try:
-            return await self._read_page(link)
+            return replace(await self._read_page(link, responses), responses=responses)
         except Exception as error:
             trouble = self.trouble(link, error)
         entry = link.entry
         may_stand_in = entry.from_feed or trouble.is_file or entry.is_file
-        visit = await self._extract(entry, None) if may_stand_in else Visit()
-        return replace(visit, trouble=trouble)
+        visit = await self._without_page(entry) if may_stand_in else Visit()
+        return replace(visit, trouble=trouble, responses=responses)
 
     def trouble(self, link: Link, error: Exception) -> Trouble:
         """Put an error in plain values, and tell the monitor if it is news."""
@@ -82,43 +83,52 @@ class Visitor:
         is_old = is_older(entry.latest, site.max_image_age, datetime.now(UTC))
         return entry.has_page and site.fetch == "image" and not entry.image and not is_old
 
-    async def _read_page(self, link: Link) -> Visit:
-        entry = link.entry
+    async def _read_page(self, link: Link, responses: list[Response]) -> Visit:
+        entry, recipe = link.entry, self._recipe
         assert entry.url
-        or_pdf = self._recipe.wants_content or not entry.from_feed
-        response = await self._download(entry.url, or_pdf=or_pdf, render=self._site.render)
-        return await self._extract(entry, response)
-
-    async def _download(self, url: str, *, or_pdf: bool, render: bool) -> Response:
-        return await self._services.fetcher.get(
-            url, origin=self._site.url, html_only=True, or_pdf=or_pdf, render=render
-        )
-
-    async def _extract(self, entry: Entry, response: Response | None) -> Visit:
-        visit = await self._services.workers.run(extract, entry, response, self._recipe)
+        or_pdf = recipe.wants_content or not entry.from_feed
+        response = await self._download(entry.url, responses, or_pdf=or_pdf)
+        visit = await self._services.workers.run(extract, entry, response, recipe)
         if visit.from_page and visit.page and not visit.page.kind.is_obstacle:
-            visit.from_page = await self._completed(visit.from_page, entry)
+            visit.from_page = await self._completed(visit.from_page, entry, responses)
+        return self._with_companies(visit)
+
+    async def _without_page(self, entry: Entry) -> Visit:
+        visit = await self._services.workers.run(extract, entry, None, self._recipe)
+        return self._with_companies(visit)
+
+    def _with_companies(self, visit: Visit) -> Visit:
         if companies := self._services.companies:
             for draft in visit.drafts:
                 draft.record = replace(draft.record, companies=tuple(companies(draft.article)))
         return visit
 
-    async def _completed(self, draft: Draft, entry: Entry) -> Draft:
-        article = draft.article
+    async def _completed(self, draft: Draft, entry: Entry, responses: list[Response]) -> Draft:
+        article, run = draft.article, self._services.workers.run
         if is_older(latest_time(moment_of(article)), self._site.max_age, datetime.now(UTC)):
             return draft
-        article = await with_further_pages(article, self._further_page)
-        if article is draft.article:
-            return draft
-        return await self._services.workers.run(redraft, draft, article, entry)
 
-    async def _further_page(self, url: str) -> Article:
-        response = await self._download(url, or_pdf=False, render=self._site.render)
-        return await self._services.workers.run(read_further_page, response, self._recipe)
+        async def read_page(url: str) -> Article:
+            return await run(read_further_page, await self._download(url, responses), self._recipe)
 
-    async def _attached_pdf(self, url: str) -> Article:
-        response = await self._download(url, or_pdf=True, render=False)
-        return await self._services.workers.run(read_attachment, response)
+        async def read_pdf(url: str) -> Article:
+            response = await self._download(url, responses, or_pdf=True, is_file=True)
+            return await run(read_attachment, response)
+
+        article = await with_further_pages(article, read_page)
+        if self._site.attachments:
+            article = await with_attached_text(article, read_pdf)
+        return draft if article is draft.article else await run(redraft, draft, article, entry)
+
+    async def _download(
+        self, url: str, responses: list[Response], *, or_pdf: bool = False, is_file: bool = False
+    ) -> Response:
+        site = self._site
+        response = await self._services.fetcher.get(
+            url, origin=site.url, html_only=True, or_pdf=or_pdf, render=site.render and not is_file
+        )
+        responses.append(response)
+        return response
 
 
 def trouble_of(entry: Entry, error: Exception) -> Trouble:
