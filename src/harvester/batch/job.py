@@ -39,7 +39,8 @@ class Download(NamedTuple):
     further: Document | None = None  # the page that the story wanted, unless it has stopped
 
 
-class Recorder(NamedTuple):
+@dataclass(frozen=True)
+class Recorder:
     """A job's `finish` for the command: filters an article, and renders its record."""
 
     layout: Layout
