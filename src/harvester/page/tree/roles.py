@@ -112,17 +112,19 @@ _LIBRARY_NAMES = {
 }
 _LIBRARY_NAME = re.compile("|".join(f"({names})" for names in _LIBRARY_NAMES.values()))
 _LIBRARY_ROLES = (0, *_LIBRARY_NAMES)
+# Nearly every name is new on a new site, so the costly patterns run only on those with a word
+# that gives a role, or that may be part of a library's name.
+_LIBRARY_WORD = re.compile(
+    "syntax|code|lighter|hljs|^(?:dp|de|lnt?)$|crayon|line|gutter|num|katex|math|tip|pop|card"
+    "|rollover|glossary"
+)
+_WORTH_A_LOOK = 1 << 62
 
 _ENTRIES = [(word, role) for role, words in _WORDS.items() for word in words.split()]
 _WHOLE = {word: role for word, role in _ENTRIES if not word.endswith("*")}
 _PARTS = {word.strip("*"): role for word, role in _ENTRIES if word.endswith("*")}
-_PART = re.compile(
-    "|".join(
-        word.strip("*") if word[0] == "*" else f"^{word[:-1]}"
-        for word, _ in _ENTRIES
-        if word.endswith("*")
-    )
-)
+_PREFIX = re.compile("|".join(_PARTS))
+_INFIX = re.compile("|".join(word.strip("*") for word, _ in _ENTRIES if word[0] == "*"))
 _WORD = re.compile("[A-Z]?[a-z]+|[A-Z]+")
 # Classes that list a post's subjects or a layout's options say nothing of the element itself.
 _DESCRIPTIVE = ("tag-", "category-", "has-", "no-", "with-", "is-", "format-", "type-", "topic-")
@@ -131,6 +133,7 @@ _INCIDENTAL = re.compile(
     r"elementor-widget|wrapper_widget|(?:margin|padding|border)[-_a-z]*?(?:top|bottom)"
     r"|\b(?:text|bg)-[-a-z]*secondary|(?<![a-z])(?=[a-f]*\d)[\da-f]{7,}(?![a-z])"
 )
+_OFTEN_INCIDENTAL = Role.SIDEBAR | Role.HEADER | Role.FOOTER | Role.ADVERT
 _NOT_READERS = re.compile("live|open|closed|enabled|disabled", re.I)
 _ARTICLE_BODY = re.compile(r"(?:article|entry|post|story)[-_]*(?:body|content|text)$", re.I)
 _HIDDEN_CLASS = re.compile(
@@ -173,20 +176,29 @@ def _memoised(work_out: Callable[[str], int]) -> Callable[[str], int]:
 @_memoised
 def _word_roles(word: str) -> int:
     word = word.lower()
-    part = _PART.search(word)
-    return _WHOLE.get(word, 0) | (_PARTS[part[0]] if part else 0)
+    part = _PREFIX.match(word) or _INFIX.search(word)
+    roles = _WHOLE.get(word, 0) | (_PARTS[part[0]] if part else 0)
+    return roles | _WORTH_A_LOOK if _LIBRARY_WORD.search(word) else roles
+
+
+def _words_roles(name: str) -> int:
+    roles = 0
+    for word in _WORD.findall(name):
+        roles |= _word_roles(word)
+    return roles
 
 
 @_memoised
 def _name_roles(name: str) -> int:
-    if ":" in name or "[" in name:  # a utility class that applies only under some condition
+    # With these signs, it is a utility class that applies only under some condition.
+    if ":" in name or "[" in name or not (roles := _words_roles(name)):
         return 0
-    known = _LIBRARY_NAME.fullmatch(name)
-    roles = _LIBRARY_ROLES[known.lastindex or 0] if known else 0
-    for word in _WORD.findall(_INCIDENTAL.sub("", name)):
-        roles |= _word_roles(word)
-    if not roles:
-        return 0
+    known = _LIBRARY_NAME.fullmatch(name) if roles & _WORTH_A_LOOK else None
+    if roles & _OFTEN_INCIDENTAL and _INCIDENTAL.search(name):
+        roles = _words_roles(_INCIDENTAL.sub("", name))
+    roles &= ~_WORTH_A_LOOK
+    if known:
+        roles |= _LIBRARY_ROLES[known.lastindex or 0]
     if roles & Role.HIDDEN and not _HIDDEN_CLASS.match(name):
         roles ^= Role.HIDDEN
     if name.startswith(_DESCRIPTIVE):
