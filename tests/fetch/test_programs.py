@@ -1,6 +1,10 @@
+import asyncio
+from types import SimpleNamespace
+
 import pytest
 
 from harvester.fetch.programs import find_browser
+from harvester.plumbing import threads
 
 
 @pytest.mark.parametrize(
@@ -22,3 +26,14 @@ def test_a_browser_is_found_where_it_is_installed(
     installed.parent.mkdir(parents=True, exist_ok=True)
     installed.touch(0o755)
     assert find_browser(absent, platform) == str(installed)
+
+
+def test_on_windows_our_loops_are_of_the_kind_that_starts_processes(monkeypatch):
+    class Proactor(asyncio.SelectorEventLoop):
+        pass
+
+    monkeypatch.setattr(threads, "sys", SimpleNamespace(platform="win32", is_finalizing=bool))
+    monkeypatch.setattr(asyncio, "ProactorEventLoop", Proactor, raising=False)
+    thread = threads.LoopThread("test", lambda: asyncio.sleep(0))
+    thread.stop()
+    assert isinstance(thread.loop, Proactor)
