@@ -13,7 +13,7 @@ from harvester.page.parsing import is_pdf
 from harvester.plumbing.compression import READ_ERRORS, unpacked
 
 _PAGE_NAME = re.compile(r"\.([sx]?html?|pdf)(\.gz)?$", re.IGNORECASE)
-_ARCHIVE_NAME = re.compile(r"\.warc(\.gz)?$", re.IGNORECASE)
+_ARCHIVE_NAME = re.compile(r"\.warc(\.gz|\.zstd?)?$", re.IGNORECASE)
 _PAGE_START = re.compile(rb"[^\w<]*(?=<).*?<(!doctype\s+html|html|head|body)[\s>]", re.I | re.S)
 WARC_MAGIC = b"WARC/"
 PEEK_BYTES = 2048

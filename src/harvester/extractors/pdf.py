@@ -6,11 +6,12 @@ from dataclasses import replace
 
 from harvester.extractors import Extractors
 from harvester.extractors.body import body_of
+from harvester.extractors.date.labels import label_of
 from harvester.extractors.kinds import PageKind
 from harvester.extractors.protocols import Found
 from harvester.formats.blocks import Body
 from harvester.page.page import Page
-from harvester.page.pdf.title import is_date
+from harvester.page.pdf.title import lone_date
 
 _STANDARD = Extractors()
 _PAGES_NAMED = 10
@@ -32,9 +33,14 @@ def _title(page: Page) -> Found[str | None]:
 
 def _body(page: Page, title: str | None) -> Found[Body]:
     blocks = page.root.findall("body/article/section/*")
-    opening = [one for one in blocks[:2] if one.tag != "h1"][:1]
-    if len(blocks) > 2 and is_date(opening[0].text or ""):
-        blocks.remove(opening[0])
+    if len(blocks) > 2:
+        first = blocks[blocks[0].tag == "h1"]
+        if (
+            (date := lone_date(first.text or ""))
+            and (not date.before.strip().endswith(":") or label_of(date.before) == "published")
+            and label_of(date.before) != "unrelated"
+        ):
+            blocks.remove(first)
     evidence = "text of the PDF"
     if scanned := page.pdf and page.pdf.scanned_pages:
         more = " and more" * (len(scanned) > _PAGES_NAMED)

@@ -240,7 +240,9 @@ def _is_in_sentence(mention: Mention, label: str | None) -> bool:
     words = f"{before} {after}"
     is_long = len(words.split()) > 4 or len(words.encode()) > 40
     is_long |= bool(before) and len(after.split()) > 2
-    return is_long and (after.endswith((".", "。", "…", "!", "?", ":", "”")) or len(words) > 110)
+    return is_long and (
+        after.endswith((".", "。", "…", "!", "?", ":", ";", "”")) or len(words) > 110
+    )
 
 
 def _dateline(text: str, reader: DateReader) -> Iterator[Candidate]:

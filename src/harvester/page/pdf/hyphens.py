@@ -6,16 +6,17 @@ There is no dictionary: the document's other words tell "investi-gation" from "w
 from __future__ import annotations
 
 import re
+from collections import Counter
 from functools import cached_property
 from itertools import pairwise
 
 from harvester import lexicon
-from harvester.page.pdf.lines import BROKEN, Line
+from harvester.page.pdf.lines import BROKEN, UNSPACED, Line
 
 HYPHENS = (BROKEN, "-", "\u2010", "\xad")
-UNSPACED = re.compile(
-    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]"
-)
+_HANGUL = re.compile("[가-힣]")
+_NEIGHBOURS = re.compile(r"(?=(\w ?[가-힣]))")
+_KOREAN_SAMPLE = 30_000
 _TYPESET = ("\u2010", "\xad")  # hyphens that a program adds, and that people do not type
 _PUNCTUATION = ".,;:!?()[]\"'“”„‘’«»"
 _DASHES = "–—/"
@@ -25,20 +26,26 @@ class Hyphens:
     def __init__(self, pages: list[list[Line]]) -> None:
         self._texts = [line.text for lines in pages for line in lines]
 
-    def join(self, texts: list[str]) -> str:
+    def join(self, lines: list[Line]) -> str:
         parts: list[str] = []
-        for text, below in pairwise(texts):
-            end = text[-1]
+        for line, following in pairwise(lines):
+            text, end, below = line.text, line.text[-1], following.text
             if end in HYPHENS and text[-2:-1].strip():
                 parts += text[:-1], self._hyphen(text, below)
+            elif line.ends_in_space and end < "\u3000":
+                parts += text, " "
             elif end in _DASHES and text[-2:-1].strip():
                 parts.append(text)
             elif end > "\u0dff" or below[0] > "\u0dff":
                 is_unspaced = UNSPACED.match(end) or UNSPACED.match(below)
-                parts += text, "" if is_unspaced else " "
+                is_korean = _HANGUL.match(below) and not line.ends_in_space
+                parts += (
+                    text,
+                    "" if is_unspaced or (is_korean and self._is_one_word(text, below)) else " ",
+                )
             else:
                 parts += text, " "
-        return "".join([*parts, texts[-1]]).replace(BROKEN, "-")
+        return "".join([*parts, lines[-1].text]).replace(BROKEN, "-")
 
     def _hyphen(self, text: str, below: str) -> str:
         """Return what stands between the two halves."""
@@ -47,7 +54,8 @@ class Hyphens:
             return ""
         if not (start[-1:].isalpha() and rest[:1].isalpha()):
             return "-"
-        if rest[0].isupper() != start.isupper() and len(start) > 1:
+        is_in_capitals = start.isupper() and rest.isupper() and "-" not in start + rest
+        if not is_in_capitals and (rest[0].isupper() or (start.isupper() and len(start) > 1)):
             return "-"
         start, rest = start.lower(), rest.lower()
         if start + rest in self._words:
@@ -61,10 +69,41 @@ class Hyphens:
         first, second = start.rpartition("-")[2], rest.partition("-")[0]
         if first in lexicon.words("compound_starts") or second in lexicon.words("compound_ends"):
             return "-"
+        if first != start and first in self._words:  # "out-of-bounds"
+            return "-"
         known = sum(len(half) > 2 and half in self._parts for half in (first, second))
         if self._breaks_words:
             return "-" if known == 2 or (known and "-" in start + rest) else ""
         return "-" if known or "-" in start + rest or self._breaks_words is False else ""
+
+    def _is_one_word(self, text: str, below: str) -> bool:
+        """Korean has spaces, yet may break anywhere. Ask how these syllables are spaced elsewhere."""
+        pairs, joined, spaced = self._syllables
+        end, start = text[-1], below[0]
+        if not self._breaks_anywhere or not end.isalnum():
+            return False
+        odds = (joined[end + "<"] + 0.7) / (spaced[end + "<"] + 0.3)
+        odds *= (joined[">" + start] + 0.7) / (spaced[">" + start] + 0.3) * 0.3 / 0.7
+        return pairs[end + start] + odds / (1 + odds) > pairs[f"{end} {start}"] + 0.5
+
+    @cached_property
+    def _syllables(self) -> tuple[Counter[str], Counter[str], Counter[str]]:
+        """How often two syllables meet, and how often each is joined or spaced on either side."""
+        pairs = Counter(_NEIGHBOURS.findall("\n".join(self._texts)[:_KOREAN_SAMPLE]))
+        joined: Counter[str] = Counter()
+        spaced: Counter[str] = Counter()
+        for pair, count in pairs.items():
+            sides = spaced if len(pair) == 3 else joined
+            sides[pair[0] + "<"] += count
+            sides[">" + pair[-1]] += count
+        return pairs, joined, spaced
+
+    @cached_property
+    def _breaks_anywhere(self) -> bool:
+        pairs = self._syllables[0]
+        ends = [(text[-1], below[0]) for text, below in pairwise(self._texts)]
+        within = sum(pairs[end + start] > pairs[f"{end} {start}"] for end, start in ends)
+        return within > len(ends) / 20
 
     @cached_property
     def _words(self) -> set[str]:

@@ -12,6 +12,8 @@ import unicodedata
 from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 from statistics import median
 from typing import Any
 
@@ -21,13 +23,19 @@ from harvester.page.pdf.right_to_left import RIGHT_TO_LEFT, in_logical_order
 
 BROKEN = "\ufffe"  # pdfium's sign for a hyphen at the end of a line
 
+UNSPACED = re.compile(
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]"
+)
 _LINE = re.compile(r"[^\s\ufffe](?:[^\r\n\ufffe]*[^\s\ufffe])?\ufffe?")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _SPACE = re.compile(r" +")
 _BOLD = re.compile(rb"(?i)bold|black|heavy|demi|-medi$|-?BX\d|-bd")
 # Ligatures and the shapes of Arabic letters, and radicals that fonts give for Chinese characters.
 _GLYPH_FORMS = re.compile("[\u2e80-\u2fdf\ufb00-\ufdff\ufe70-\ufefc]+")
-_AFTER_A_SIGN = re.compile("(?<=[\u0900-\u0eff]) ")
+# Where a syllable of an Indic script or Thai ends in a sign, and the next one starts.
+_SIGNS = "".join(c for c in map(chr, range(0x900, 0xF00)) if unicodedata.category(c)[0] == "M")
+_AFTER_A_SIGN = re.compile(rf"(?<=\S[{_SIGNS}]) ?(?=\S)")
+_WIDE_SIGN = re.compile("[\u093e-\u0940\u0949-\u094c][\u0901\u0902]?")
 _NOT_ALPHABETIC = re.compile("[\u0590-\u0eff\u2e80-\u2fdf\ud800-\udfff\ufb00-\ufefc]")
 _COLUMN_LINE, _COLUMN_LINES = 22, 5
 
@@ -38,11 +46,11 @@ def _quick(function: Any, result: Any = ctypes.c_int) -> Any:
 
 
 _box = _quick(pdfium.FPDFText_GetCharBox)
+_cell = _quick(pdfium.FPDFText_GetLooseCharBox)
 _origin = _quick(pdfium.FPDFText_GetCharOrigin)
 _matrix = _quick(pdfium.FPDFText_GetMatrix)
 _font = _quick(pdfium.FPDFText_GetFontInfo)
 _font_size = _quick(pdfium.FPDFText_GetFontSize, ctypes.c_double)
-_is_generated = _quick(pdfium.FPDFText_IsGenerated)
 _character_at = _quick(pdfium.FPDFText_GetCharIndexFromTextIndex)
 
 
@@ -56,6 +64,7 @@ class Line:
     y: float
     size: float
     is_bold: bool
+    ends_in_space: bool = False
 
 
 @dataclass(slots=True)
@@ -84,12 +93,17 @@ class TextPage:
         self._name = ctypes.create_string_buffer(128)
         self._name_size = ctypes.c_ulong(len(self._name))
         self._bold_fonts: dict[bytes, bool] = {}
-        self._turn = 0
+        self._turn = self._upright = 0  # of the lines, and of their letters
+        self._is_right_to_left = not self._is_plain and len(self.spans) < 3 * sum(
+            bool(RIGHT_TO_LEFT.search(self._text, *span)) for span in self.spans
+        )
 
     def sheet(self, box: Any) -> Sheet:
         longest = sorted(self.spans, key=lambda span: span[0] - span[1])[:3]
         turns = Counter(self._direction(start) for start, _ in longest)
-        self._turn = (turns.most_common(1)[0][0] or 0) if turns else 0
+        self._turn = self._upright = (turns.most_common(1)[0][0] or 0) if turns else 0
+        if longest and not self._turn and all(map(self._runs_down, longest)):
+            self._turn = 3
         top, bottom = (
             (box.top, box.bottom),
             (-box.left, -box.right),
@@ -98,8 +112,11 @@ class TextPage:
         )[self._turn]
         sheet = Sheet([], [], top - bottom)
         placed = [(span, *self._line(*span, top)) for span in self.spans]
+        if len(spans := _mended(placed)) < len(placed):
+            known = {span: rest for span, *rest in placed}
+            placed = [(span, *(known.get(span) or self._line(*span, top))) for span in spans]
         if halves := self._halves([(span, line) for span, line, is_level in placed if is_level]):
-            spans = [half for span in self.spans for half in halves.get(span, [span])]
+            spans = [half for span in spans for half in halves.get(span, [span])]
             placed = [(span, *self._line(*span, top)) for span in spans]
         for _, line, is_level in placed:
             (sheet.lines if is_level else sheet.sideways).append(line)
@@ -116,12 +133,25 @@ class TextPage:
             return 0 if a >= 0 else 2
         return None if abs(a) > 0.2 * abs(b) else 1 if b > 0 else 3
 
+    def _runs_down(self, span: tuple[int, int]) -> bool:
+        """Whether upright characters stand one below another, as Japanese may."""
+        (left, right), last = self._extent(span[0]), self._extent(span[1] - 1)
+        is_narrow = abs(last[0] - left) < right - left
+        return is_narrow and span[1] - span[0] > 8 and bool(UNSPACED.search(self._text, *span))
+
     def _extent(self, position: int) -> tuple[float, float]:
         _box(self._handle, self._index(position), *self._out)
         left, right, bottom, top = self._numbers[:]
         if not self._turn:
             return left, right
         return ((bottom, top), (-right, -left), (-top, -bottom))[self._turn - 1]
+
+    def _room(self, position: int) -> tuple[float, float]:
+        """As `_extent`, but with the white space that belongs to the character."""
+        if self._turn:
+            return self._extent(position)
+        _cell(self._handle, self._index(position), self._transform)
+        return self._transform[0], self._transform[2]
 
     def _is_bold(self, index: int) -> bool:
         _font(self._handle, index, self._name, self._name_size, None)
@@ -137,7 +167,7 @@ class TextPage:
         middle = (start + stop) // 2
         while self._text[middle].isspace():
             middle += 1
-        is_level = self._direction(middle) == self._turn
+        is_level = self._direction(middle) == self._upright
         index = self._index(middle)
         a, b, c, d = self._transform[:4]
         size = abs(_font_size(handle, index) * (a * d - b * c)) / (math.hypot(a, b) or 1)
@@ -149,22 +179,45 @@ class TextPage:
             for position in (start + len(text) // 4, stop - 1 - len(text) // 8)
             if not self._text[position].isspace()
         )
-        if not self._is_plain and is_level and RIGHT_TO_LEFT.search(text):
-            text, left, right = in_logical_order(text, lambda n: self._extent(start + n), size)
+        if is_level and (
+            self._is_right_to_left or (not self._is_plain and RIGHT_TO_LEFT.search(text))
+        ):
+            text, left, right = in_logical_order(
+                text, lambda n: self._extent(start + n), lambda n: self._room(start + n), size
+            )
         else:
             left, right = self._extent(start)[0], self._extent(stop - 1)[1]
             if not self._is_plain:
-                text = _AFTER_A_SIGN.sub(lambda space: self._drawn(start + space.start()), text)
+                text = _AFTER_A_SIGN.sub(lambda gap: self._space(start, gap, size), text)
         if not self._is_plain:
             text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
             text = _GLYPH_FORMS.sub(lambda forms: unicodedata.normalize("NFKC", forms[0]), text)
-        line = Line(text or " ", left, max(left, right), y, round(size, 1) or 1, is_bold)
-        return line, is_level
+        if size < 2:  # a font of bitmaps, which has a scale of its own
+            size = round(2 * abs(right - left) / (stop - start)) or 1
+        text = text.replace("\r\n", " ") or "\ufffd"
+        ends_in_space = self._text[stop : stop + 1] == " "
+        return Line(
+            text, left, max(left, right), y, round(size, 1), is_bold, ends_in_space
+        ), is_level
 
-    def _drawn(self, space: int) -> str:
-        """pdfium takes the vowel signs of Indic scripts and Thai for gaps between words."""
-        is_guess = _is_generated(self._handle, self._index(space))
-        return "" if is_guess and unicodedata.category(self._text[space - 1])[0] == "M" else " "
+    @cached_property
+    def _omits_signs(self) -> bool:
+        """Whether a syllable's box leaves out its vowel stroke, so that a space follows each."""
+        after = [
+            self._text[sign.end() : sign.end() + 1] for sign in _WIDE_SIGN.finditer(self._text)
+        ]
+        return sum(map(str.isalpha, after)) < len(after) / 20
+
+    def _space(self, offset: int, gap: re.Match[str], size: float) -> str:
+        """Where a file spells out its syllables, pdfium both adds spaces and loses them."""
+        left, right = self._extent(sign := offset + gap.start() - 1)
+        if self._omits_signs and _WIDE_SIGN.search(self._text, sign - 1, sign + 1):
+            right += 0.27 * size
+        space = " " if self._extent(offset + gap.end())[0] - right > 0.12 * size else ""
+        if space == gap[0]:
+            return space
+        letter = self._extent(sign - 1)
+        return space if abs(letter[1] - left) < 0.01 or letter == (left, right) else gap[0]
 
     def _halves(
         self, placed: list[tuple[tuple[int, int], Line]]
@@ -201,6 +254,22 @@ class TextPage:
         end, start = self._extent(before - 1)[1], self._extent(after)[0]
         is_gutter = start - end > 1.2 * line.size and end < x + line.size
         return [(span[0], before), (after, span[1])] if is_gutter else None
+
+
+def _mended(placed: list[tuple[tuple[int, int], Line, bool]]) -> list[tuple[int, int]]:
+    """Join the pieces of a line that pdfium has cut at a raised figure or a vowel sign."""
+    spans = [span for span, _, _ in placed[:1]]
+    for (_, one, _), (span, other, is_level) in pairwise(placed):
+        if (
+            abs(one.y - other.y) < 0.5 * one.size
+            and -one.size < max(other.left - one.right, one.left - other.right) < 0.7 * one.size
+            and is_level
+            and one.text[-1] != BROKEN
+        ):
+            spans[-1] = spans[-1][0], span[1]
+        else:
+            spans.append(span)
+    return spans
 
 
 def _surrogates(character: re.Match[str]) -> str:

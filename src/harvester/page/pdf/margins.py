@@ -33,7 +33,7 @@ def cut_margins(sheets: list[Sheet], style: Typography) -> tuple[list[Line], lis
             cut = 0
             for count, (line, gap) in enumerate(rim, 1):
                 is_running = any(len(pages[key]) >= repeats for key in _keys(line, number))
-                if not (is_running or _is_marginal(line, sheet, style)):
+                if not (is_running or _is_marginal(line, sheet, number + 1, style)):
                     break
                 if gap > 1.3 * style.leading or (is_running and not style.is_body(line)):
                     cut = count
@@ -50,7 +50,7 @@ def cut_margins(sheets: list[Sheet], style: Typography) -> tuple[list[Line], lis
                 line.left, line.right, line.y = 0, 0, sheet.height + row * 2 * style.leading
             sheet.lines += sheet.sideways
         elif not number:
-            first[0] = sheet.sideways + first[0]
+            first[0] += sorted(sheet.sideways, key=lambda line: len(line.text))[-1:]
             for line in sheet.sideways:
                 line.size, line.is_bold = 1, False
     return first[0], first[1][::-1]
@@ -78,9 +78,12 @@ def _keys(line: Line, page: int) -> Iterator[tuple[object, ...]]:
         yield place, text[: number.start()], int(number[0]) - page, text[number.end() :]
 
 
-def _is_marginal(line: Line, sheet: Sheet, style: Typography) -> bool:
+def _is_marginal(line: Line, sheet: Sheet, page: int, style: Typography) -> bool:
     """Judge a line that no other page repeats."""
     if _PAGE_NUMBER.fullmatch(line.text):
+        return True
+    words = line.text.split()
+    if page > 1 and len(words) == 2 and words[1] == str(page) and line.size < 0.95 * style.size:
         return True
     if min(line.y, sheet.height - line.y) > _EDGE * sheet.height or line.text.endswith((".", "。")):
         return False

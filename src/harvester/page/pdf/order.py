@@ -64,12 +64,12 @@ def _blocks(lines: list[Line]) -> list[_Block]:
     for line in lines:
         if (
             block
-            and -0.5 * line.size < line.y - block.bottom < 3.5 * line.size
+            and 0.7 * line.size < line.y - block.bottom < 3.5 * line.size
             and line.left < block.right
             and block.left < line.right
         ):
             block.lines.append(line)
-            block.bottom = max(line.y, block.bottom)
+            block.bottom = line.y
             if line.left < block.left:
                 block.left = line.left
             if line.right > block.right:

@@ -7,8 +7,8 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
-from harvester.page.pdf.hyphens import HYPHENS, UNSPACED, Hyphens
-from harvester.page.pdf.lines import Line, Sheet
+from harvester.page.pdf.hyphens import HYPHENS, Hyphens
+from harvester.page.pdf.lines import UNSPACED, Line, Sheet
 from harvester.page.pdf.right_to_left import RIGHT_TO_LEFT
 
 _STOPS = tuple(".!?:。！？：؟।…")
@@ -17,7 +17,8 @@ _BULLET = re.compile("[•◦▪■●○□◆◇※‣➢✓ㅇ①-⑳\ue000-\
 _ITEM = re.compile(
     r"(?:[-–*]|\(?(?:\d{1,3}|[a-z]|[ivx]{1,4})[.)]|\d{1,2}(?:\.\d{1,2})+\.?|\[\w{1,8}\]) "
 )
-_FIGURES = re.compile(r"[\d%] [-+(]?\d[\d.,%)]*$")
+_FIGURES = re.compile(r"\d%? (?:- )?[-+(]?\d")  # side by side, as in a table's row
+_SECTION = re.compile(r"(?:[IVX]+|\d\d?)\.? \D{4,80}")
 _LONGEST_HEADING = 200
 _SAMPLE = 40
 
@@ -33,6 +34,12 @@ class Typography:
             look = line.size, line.is_bold
             looks[look] = looks.get(look, 0) + len(line.text)
         self.size, self.is_bold = max(looks, key=looks.__getitem__)
+        much = max(sum(looks.values()) / 7, 150)
+        self._text_sizes = {
+            size
+            for (size, is_bold), count in looks.items()
+            if count > much and not is_bold and size < 13
+        }
         body = [line for line in sample if line.size == self.size]
         steps = Counter([round(below.y - line.y) for line, below in pairwise(body)])
         usual = [step for step in steps if 0.9 * self.size < step < 2.7 * self.size]
@@ -44,6 +51,10 @@ class Typography:
         self.is_right_to_left = 2 * sum(bool(RIGHT_TO_LEFT.search(x.text)) for x in some) > len(
             some
         )
+
+    def is_display(self, size: float) -> bool:
+        """Whether a size is larger than the text's, even where tables or small print outweigh that."""
+        return size > 1.08 * self.size and size not in self._text_sizes
 
     def is_body(self, line: Line) -> bool:
         return abs(line.size - self.size) < 0.04 * self.size
@@ -65,19 +76,24 @@ class Paragraph:
 
     @property
     def is_sentence(self) -> bool:
-        return self.text.rstrip(_CLOSERS).endswith((".", "。")) and self.text.count(" ") > 5
+        return self.text.rstrip(_CLOSERS).endswith((".", "。")) and (
+            self.text.count(" ") > 5 or ("。" in self.text and len(self.text) > 20)
+        )
 
     def stands_out(self, style: Typography) -> bool:
         size = self.lines[0].size
         is_bolder = self.look[1] and not style.is_bold
-        return size > 1.08 * style.size or (is_bolder and size > 0.95 * style.size)
+        return style.is_display(size) or (is_bolder and size > 0.95 * style.size)
 
     def is_heading(self, style: Typography) -> bool:
-        if len(self.text) > _LONGEST_HEADING or not self.stands_out(style):
+        if len(self.text) > _LONGEST_HEADING:
             return False
+        if not self.stands_out(style):
+            return bool(_SECTION.fullmatch(self.text)) and self.text.isupper()
         is_large = self.lines[0].size > 1.08 * style.size
         is_prose = self.is_sentence and not (is_large and self.look[1])
-        return not is_prose and not _FIGURES.search(self.text) and any(map(str.isalpha, self.text))
+        is_row = len(_FIGURES.findall(self.text)) > 2
+        return not (is_prose or is_row) and any(map(str.isalpha, self.text))
 
 
 def paragraphs_of(pages: list[list[Line]], style: Typography, hyphens: Hyphens) -> list[Paragraph]:
@@ -110,7 +126,7 @@ def paragraphs_of(pages: list[list[Line]], style: Typography, hyphens: Hyphens) 
                 if line.size > 0.96 * style.size:
                     open_one, open_is_full = current, fills
     for paragraph in paragraphs:
-        paragraph.text = hyphens.join([line.text for line in paragraph.lines])
+        paragraph.text = hyphens.join(paragraph.lines)
     return paragraphs
 
 
@@ -121,11 +137,11 @@ def _runs(lines: list[Line], style: Typography) -> list[list[Line]]:
     for above, line in pairwise(lines):
         size, step = line.size, line.y - above.y
         if (
-            abs(size - above.size) < 0.06 * size
+            abs(size - above.size) < 0.25 * size
             and 0.5 * size < step <= size * (spacing if size <= style.size else max(spacing, 1.6))
             and line.left < above.right + 2 * size
             and above.left < line.right + 4 * size
-            and (line.is_bold == above.is_bold or _runs_on(above.text, line.text))
+            and (_are_alike(above, line) or _runs_on(above.text, line.text))
         ):
             runs[-1].append(line)
         else:
@@ -139,13 +155,16 @@ def _breaks(run: list[Line], style: Typography) -> tuple[list[bool], list[bool],
         opens, ends = [-line.right for line in run], [-line.left for line in run]
     else:
         opens, ends = [line.left for line in run], [line.right for line in run]
-    size, count = run[0].size, len(run)
-    is_display = size > 1.08 * style.size
+    size, count, widest = run[0].size, len(run), max(ends)
+    is_display = style.is_display(size) and count < 7
     starts, fulls, indented = [True], [], []
     for n, line in enumerate(run):
         near = slice(max(n - 3, 0), n + 4)
         margin = min(opens[near])
-        edge = max(*ends[near], margin + (0.9 if count < 3 else 0.45) * style.width)
+        edge = max(ends[near])
+        if edge - margin < 0.75 * style.width:  # a list, or an address
+            least = margin + (0.9 if count < 3 else 0.45) * style.width
+            edge = max(edge, least, min(widest, margin + style.width))
         room = edge - ends[n]
         fulls.append(room < 0.2 * (edge - margin))
         inset = opens[n] - opens[n + 1 if n + 1 < count else n - 1]
@@ -173,9 +192,13 @@ def _breaks(run: list[Line], style: Typography) -> tuple[list[bool], list[bool],
             is_hanging = (
                 starts[n] and not has_ended and bool(_ITEM.match(text) or _BULLET.match(text))
             )
-            is_row = text[-1] in "0123456789%" and _FIGURES.search(text) and _FIGURES.search(below)
+            is_row = _FIGURES.search(text) and (text[-1].isdecimal() or _FIGURES.search(below))
             starts.append(is_short or (steps_in and not is_hanging) or bool(is_row))
     return starts, fulls, indented
+
+
+def _are_alike(one: Line, other: Line) -> bool:
+    return one.is_bold == other.is_bold and abs(one.size - other.size) < 0.06 * one.size
 
 
 def _runs_on(text: str, below: str) -> bool:
@@ -185,7 +208,7 @@ def _runs_on(text: str, below: str) -> bool:
 def _resumes(paragraph: Paragraph, line: Line, page: int, are_indented: bool) -> bool:
     """Whether a full line at the foot of a column or page goes on at the head of the next."""
     last = paragraph.lines[-1]
-    if abs(last.size - line.size) > 0.06 * line.size or last.is_bold != line.is_bold:
+    if not _are_alike(last, line):
         return False
     if line.y > last.y - line.size and (page == paragraph.page or line.y - last.y < 4 * line.size):
         return (

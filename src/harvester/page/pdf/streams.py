@@ -15,6 +15,7 @@ _STREAM = re.compile(rb"stream(?:\r\n?|\n)")
 _FILTERS = re.compile(rb"/Filter\s*(\[[^\]]*|/\w+)")
 # Pictures, fonts, colour profiles and attached files are not unpacked into things on a page.
 _NOT_DRAWING = re.compile(rb"/Subtype\s*/(?!Form)|/Length1|/EmbeddedFile|/N\s+\d|/XRef")
+_FLUSHED = b"\0\0\xff\xff"
 _SMALL = MAX_STREAM_BYTES // 1000  # deflate packs no tighter than this
 
 
@@ -47,12 +48,23 @@ def _unpack(content: bytes, filters: list[bytes]) -> None:
                 continue
         if name != b"FlateDecode" or not content.strip():
             break
-        try:
-            content = zlib.decompressobj().decompress(content, MAX_STREAM_BYTES + 1)
-        except zlib.error:
-            raise damaged("a part of it cannot be unpacked") from None
+        content = _inflated(content)
         if len(content) > MAX_STREAM_BYTES:
             break
     if len(content) > MAX_STREAM_BYTES:
         limit = MAX_STREAM_BYTES // 1_000_000
         raise LimitError(f"a page of the PDF unpacks to more than the limit of {limit} MB")
+
+
+def _inflated(packed: bytes) -> bytes:
+    """Some producers leave out the checksum or the last, empty block, which loses nothing."""
+    with suppress(zlib.error):
+        stream = zlib.decompressobj()
+        content = stream.decompress(packed, MAX_STREAM_BYTES + 1)
+        if stream.eof or len(content) > MAX_STREAM_BYTES or _FLUSHED in packed[-12:]:
+            return content
+        bare = zlib.decompressobj(-zlib.MAX_WBITS)
+        bare.decompress(packed[2:])
+        if bare.eof:
+            return content
+    raise damaged("a part of it cannot be unpacked")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from harvester import lexicon
-from harvester.dates import DateReader
+from harvester.dates import DateReader, Mention
 from harvester.page.pdf.paragraphs import Paragraph, Typography
 from harvester.page.tree.text import letters
 
@@ -29,13 +29,16 @@ def find_title(
     for rank, one in enumerate(head + opening):
         text = one.text
         is_stated = bool(stated) and len(text) < _LONGEST and letters(text) == stated
-        if len(text) < _LONGEST and (one.stands_out(style) or is_stated):
-            score = min(one.lines[0].size / style.size, 3) + 0.1 * one.look[1] - 0.005 * rank
+        scale = min(one.lines[0].size / style.size, 3)
+        # Below the start of the text, bold type alone makes only a heading.
+        stands_out = one.stands_out(style) and (not prose or scale > 1.15)
+        if len(text) < _LONGEST and (stands_out or is_stated):
+            score = scale + 0.1 * one.look[1] - 0.005 * rank
             score += 0.5 * is_stated - 0.3 * min(prose, 3) - 0.3 * one.is_sentence
             if score > best_score and (score := _less_for_labels(score, text)) > best_score:
                 best, best_score = one, score
         else:
-            prose += len(text) > _PROSE
+            prose += len(text) > _PROSE or text.endswith("。")
     if best_score > 0.5:
         return best
     # All in one type, as from a typewriter.
@@ -49,7 +52,7 @@ def find_title(
 
 def _less_for_labels(score: float, text: str) -> float:
     """A letterhead, "Press release" or a date may be larger than the title."""
-    if sum(map(str.isalpha, text)) < 2 or is_date(text):
+    if sum(map(str.isalpha, text)) < 2 or lone_date(text):
         return 0
     if len(text) < _NAME and (
         text.lower() in lexicon.words("sections")
@@ -59,9 +62,12 @@ def _less_for_labels(score: float, text: str) -> float:
     return score
 
 
-def is_date(text: str) -> bool:
-    """Whether a line holds a date and hardly anything else."""
+def lone_date(text: str) -> Mention | None:
+    """Return the date of a line that holds hardly anything else."""
     if len(text) > _NAME or not any(map(str.isdecimal, text)):
-        return False
-    mentions = DateReader().mentions(text)
-    return len(mentions) == 1 and len(f"{mentions[0].before} {mentions[0].after}".split()) < 3
+        return None
+    dates = DateReader().mentions(text)
+    rest = f"{dates[0].before} {dates[0].after}" if len(dates) == 1 else None
+    return (
+        dates[0] if rest is not None and len(rest.split()) < 3 and len(rest.encode()) < 30 else None
+    )

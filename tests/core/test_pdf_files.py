@@ -1,0 +1,132 @@
+"""PDFs that cannot be read, and the ways in for those that can."""
+
+import asyncio
+import gzip
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import harvester
+from harvester.article import read
+from harvester.explain import explain
+from harvester.fetch import Fetcher
+from tests.batch.support import reply_record
+from tests.localsite import PARAGRAPHS, LocalSite, article_page
+from tests.pdfs import LOCK, PICTURE, TITLE, heading, lines, notice, pdf, text, wrapped
+
+NOTICE = notice()
+STORY = "\n\n".join(PARAGRAPHS)
+IN_THE_TEXT = NOTICE.rindex(b"endstream") - 60
+REFUSED = {
+    "locked": lambda: pdf([text("Secret")], trailer=LOCK),
+    "damaged: it is cut short": lambda: NOTICE[:-300],
+    "damaged: it cannot be opened": lambda: b"%PDF-1.7\nnothing\n%%EOF",
+    "damaged: a part": lambda: NOTICE[:IN_THE_TEXT] + bytes(20) + NOTICE[IN_THE_TEXT + 20 :],
+    "scanned": lambda: pdf([PICTURE], [PICTURE, text("Scanned with a phone")]),
+    "no text": lambda: pdf([]),
+    "which letters": lambda: pdf([text("\ue001\ue002\ue003 \ue004\ue005")]),
+    "2,000 pages": lambda: pdf(*[[]] * 2001),
+    "10 MB": lambda: pdf([b" " * 10_000_001]),
+    "32 MB": lambda: NOTICE + bytes(32_000_000),
+}
+
+
+@pytest.mark.parametrize("cause", REFUSED)
+def test_a_refusal_names_its_cause(cause):
+    with pytest.raises(harvester.InputError, match=cause):
+        harvester.extract(REFUSED[cause]())
+
+
+@pytest.mark.parametrize(
+    ("limit", "cause"),
+    [("MAX_CHARACTERS", "characters"), ("MAX_LINES", "lines"), ("MAX_SECONDS", "longer")],
+)
+def test_text_and_time_are_limited(monkeypatch, limit, cause):
+    monkeypatch.setattr(f"harvester.page.pdf.file.{limit}", -1)
+    with pytest.raises(harvester.LimitError, match=cause):
+        harvester.extract(NOTICE)
+
+
+def test_scanned_pages_among_others_are_named():
+    article = harvester.extract(pdf([*heading(), *lines(wrapped(PARAGRAPHS))], [PICTURE]))
+    assert article.text == STORY
+    assert article.evidence["text"].endswith("scanned pages not read: 2")
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(st.integers(9, len(NOTICE)), st.binary(max_size=8))
+def test_a_changed_file_is_read_whole_or_refused(position, noise):
+    with suppress(harvester.InputError):
+        article = harvester.extract(NOTICE[:position] + noise + NOTICE[position + len(noise) :])
+        assert article.text.endswith(PARAGRAPHS[-1])
+
+
+def test_threads_get_their_own_results():
+    titles = [f"Harbour board fines ship {'x' * n}y" for n in range(40)]
+    with ThreadPoolExecutor(8) as pool:
+        articles = list(pool.map(harvester.extract, map(notice, titles)))
+    assert [(one.title, one.text) for one in articles] == [(title, STORY) for title in titles]
+
+
+@pytest.mark.parametrize("kind", ["application/pdf", "application/octet-stream", "text/html"])
+def test_a_url_is_read_whatever_its_type(kind):
+    with LocalSite() as site:
+        url = site.add("/fileDown.do", b"\r\n" + NOTICE, content_type=kind)
+        results = [harvester.extract(url), asyncio.run(harvester.aextract(url))]
+        results += harvester.extract_many([url], workers=0)
+    assert [(one.title, one.text) for one in results] == [(TITLE, STORY)] * 3
+
+
+def test_html_only_still_refuses_a_pdf():
+    with LocalSite() as site, Fetcher() as fetcher:
+        url = site.add("/a", NOTICE, content_type="application/pdf")
+        with pytest.raises(harvester.NotHTMLError):
+            fetcher.get(url, html_only=True)
+        assert fetcher.get(url, html_only=True, or_pdf=True).content == NOTICE
+
+
+def test_a_folders_pdfs_are_found_by_name_or_content(tmp_path):
+    files = {"a.PDF": NOTICE, "b.pdf.gz": gzip.compress(NOTICE), "c": NOTICE, "d.pdf": NOTICE[:99]}
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content)
+    *articles, failure = harvester.extract_many(tmp_path, workers=0)
+    assert [one.text for one in articles] == [STORY] * 3
+    assert "damaged" in str(failure.error)
+
+
+@pytest.mark.parametrize("kind", ["application/pdf", "application/octet-stream"])
+def test_an_archives_pdfs_are_read(tmp_path, kind):
+    record = reply_record("https://example.com/a", NOTICE, content_type=kind)
+    (tmp_path / "a.warc").write_bytes(record)
+    assert [one.text for one in harvester.extract_many(tmp_path, workers=0)] == [STORY]
+
+
+@pytest.mark.parametrize("response", ["Response", "HtmlResponse"])
+def test_scrapy_gives_the_same_article(response):
+    http = pytest.importorskip("scrapy.http")
+    from harvester.scrapy import extract_response
+
+    assert extract_response(getattr(http, response)("https://a.test/", body=NOTICE)).text == STORY
+
+
+def test_explain_shows_what_was_kept():
+    report = explain(*read(harvester.Document(NOTICE)))
+    assert TITLE in report
+    assert report.count('class="block kept"') == len(PARAGRAPHS)
+
+
+def test_without_the_extra_pages_are_read_and_a_pdf_names_it():
+    program = (
+        "import sys, harvester; sys.modules['pypdfium2'] = None\n"
+        f"harvester.extract({article_page()!r})\n"
+        "assert 'harvester.page.pdf' not in sys.modules\n"
+        "harvester.extract(b'%PDF-1.7')"
+    )
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert "NotHTMLError: this is a PDF" in run.stderr
+    assert "'pdf' extra" in run.stderr
