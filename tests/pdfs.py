@@ -1,4 +1,4 @@
-"""Small PDFs, written by hand. Latin text is in Courier, so a line's width is known."""
+"""Small PDFs, made without a library. Latin text is in Courier, so a line's width is known."""
 
 import textwrap
 import zlib
@@ -41,8 +41,8 @@ def notice(title=TITLE, paragraphs=PARAGRAPHS):
     return pdf([*heading(title), *lines(wrapped(paragraphs))])
 
 
-def pdf(*pages, title="Microsoft Word - draft3.docx", trailer=b"", entries=b""):
-    """Each page is a list of what to draw on it."""
+def pdf(*pages, title="Microsoft Word - draft3.docx", trailer=b"", entries=b"", forms=()):
+    """Each page is a list of what to draw on it. In each of `forms`, /X is the next one."""
     font = b"<< /Type /Font /Subtype /Type1 /Encoding /WinAnsiEncoding /BaseFont /Courier%b >>"
     any_script = (
         b"<< /Type /Font /Subtype /Type0 /BaseFont /Any /Encoding /Identity-H /ToUnicode 4 0 R "
@@ -61,6 +61,9 @@ def pdf(*pages, title="Microsoft Word - draft3.docx", trailer=b"", entries=b""):
         contents = b"/Contents %d 0 R" % (len(objects) + 2)
         objects.append(b"<< /Type /Page /Parent 2 0 R %b %b >>" % (contents, entries))
         objects.append(_stream(b"".join(page)))
+    for form in forms:
+        inner = b"/Resources << /XObject << /X %d 0 R >> >>" % (len(objects) + 2)
+        objects.append(_stream(form, b"/Subtype /Form /BBox [0 0 9 9] " + inner))
     data, index = bytearray(b"%PDF-1.4\n"), bytearray(b"0000000000 65535 f \n")
     for number, body in enumerate(objects, 1):
         index += b"%010d 00000 n \n" % len(data)
@@ -70,6 +73,7 @@ def pdf(*pages, title="Microsoft Word - draft3.docx", trailer=b"", entries=b""):
     return b"%bxref\n0 %d\n%b%b\nstartxref\n%d\n%%%%EOF\n" % (data, size, index, end, len(data))
 
 
-def _stream(content):
+def _stream(content, entries=b""):
     packed = zlib.compress(content)
-    return b"<< /Length %d /Filter /FlateDecode >>\nstream\n%b\nendstream" % (len(packed), packed)
+    head = b"<< %b /Length %d /Filter /FlateDecode >>" % (entries, len(packed))
+    return b"%b\nstream\n%b\nendstream" % (head, packed)

@@ -32,6 +32,7 @@ REFUSED = {
     "which letters": lambda: pdf([text("\ue001\ue002\ue003 \ue004\ue005")]),
     "2,000 pages": lambda: pdf(*[[]] * 2001),
     "10 MB": lambda: pdf([b" " * 10_000_001]),
+    "unpacks to more": lambda: pdf([text("Nested")], forms=[b"/X Do " * 10] * 8),
     "32 MB": lambda: NOTICE + bytes(32_000_000),
 }
 

@@ -169,3 +169,10 @@ def test_selectors_and_own_extractors_apply():
         notice(), extractors=own, selectors={"body": "section p:last-child"}
     )
     assert (article.title, article.text) == ("Mine", PARAGRAPHS[-1])
+
+
+def test_numbered_headings_at_the_top_of_pages_are_no_running_heads():
+    pages = [
+        [text(f"Annex {n}", y=80, bold=True), *lines(wrapped([PARAGRAPHS[n]]))] for n in (1, 2)
+    ]
+    assert "## Annex 1" in read([*heading(), *PROSE], *pages).markdown

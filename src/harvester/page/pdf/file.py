@@ -13,7 +13,9 @@ from typing import Any
 import pypdfium2.raw as pdfium
 
 from harvester.errors import LimitError, NotHTMLError
-from harvester.page.pdf.lines import Sheet, TextPage
+from harvester.page.pdf.characters import Characters
+from harvester.page.pdf.lines import Sheet
+from harvester.page.pdf.sheets import SheetReader
 from harvester.page.pdf.streams import check_streams, damaged
 
 MAX_PAGES = 2_000
@@ -21,7 +23,7 @@ MAX_CHARACTERS = 5_000_000
 MAX_LINES = 200_000
 MAX_SECONDS = 60
 
-_STAMP = 100  # the characters that a scanner or a registry may add to a page
+_STAMP = 150  # the characters that a scanner or a registry may add to a page
 _UNMAPPED = re.compile("[\0-\x08\x0e-\x1f\x80-\x9f\ue000-\uf8ff\ufffd]")
 
 # pdfium has state of its own, so no two threads may be in it, even for different files.
@@ -54,6 +56,8 @@ def read_sheets(data: bytes) -> tuple[list[Sheet], str]:
 def _sheets(document: Any) -> list[Sheet]:
     count = pdfium.FPDF_GetPageCount(document)
     _within(count, MAX_PAGES, "pages")
+    if count < 1:
+        raise damaged("it has no pages")
     sheets, characters, lines, start = [], 0, 0, time.thread_time()
     for number in range(count):
         with ExitStack() as opened:
@@ -64,12 +68,12 @@ def _sheets(document: Any) -> list[Sheet]:
             opened.callback(pdfium.FPDFText_ClosePage, text)
             characters += (size := pdfium.FPDFText_CountChars(text))
             _within(characters, MAX_CHARACTERS, "characters")
-            reader = TextPage(text, size)
-            lines += len(reader.spans)
-            _within(lines, MAX_LINES, "lines")
             box = pdfium.FS_RECTF()
             pdfium.FPDF_GetPageBoundingBox(page, box)
-            sheet = reader.sheet(box)
+            reader = SheetReader(Characters(text, size), box)
+            lines += len(reader.spans)
+            _within(lines, MAX_LINES, "lines")
+            sheet = reader.read()
             sheet.is_scanned = size < _STAMP and _is_a_picture(page, box)
             sheets.append(sheet)
         if time.thread_time() - start > MAX_SECONDS:

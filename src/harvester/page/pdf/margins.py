@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from operator import attrgetter
 
 from harvester.page.pdf.lines import Line, Sheet
 from harvester.page.pdf.paragraphs import Typography
 
 _ZONE, _EDGE = 0.15, 0.075  # shares of the page's height
-_MOST_ROWS = 4
+_MOST_LINES = 8
 _STAMP = 200
 _NUMBER = re.compile(r"\d{1,6}")
 _ONE_OF_MANY = r"(?:[^\W\d]{1,8}\.? ?)?\d{1,3} ?(?:/|[^\W\d]{1,4}) ?\d{1,3}"  # "Page 2 of 7"
@@ -21,58 +22,60 @@ _PAGE_NUMBER = re.compile(rf"\W*(?:{_ONE_OF_MANY}|\d{{1,3}}|[ivx]{{1,5}})\W*")
 def cut_margins(sheets: list[Sheet], style: Typography) -> tuple[list[Line], list[Line]]:
     """Take them out of `sheets`. Return the first page's head and foot, which may hold its date."""
     rims = [(_rim(sheet, is_top=True), _rim(sheet, is_top=False)) for sheet in sheets]
-    pages: dict[tuple[object, ...], set[int]] = defaultdict(set)
-    for number, (top, bottom) in enumerate(rims):
-        for line, _ in top + bottom:
-            for key in _keys(line, number):
-                pages[key].add(number)
-    repeats = 2 if len(sheets) < 8 else 3
-    first: list[list[Line]] = []
-    for number, sheet in enumerate(sheets):
-        for rim in rims[number]:
-            cut = 0
-            for count, (line, gap) in enumerate(rim, 1):
-                is_running = any(len(pages[key]) >= repeats for key in _keys(line, number))
-                if not (is_running or _is_marginal(line, sheet, number + 1, style)):
-                    break
-                if gap > 1.3 * style.leading or (is_running and not style.is_body(line)):
-                    cut = count
-            lines = [line for line, _ in rim[:cut]]
-            if lines and len(lines) < len(sheet.lines) + (number > 0):
-                gone = set(map(id, lines))
-                sheet.lines = [line for line in sheet.lines if id(line) not in gone]
-            else:
-                lines = []
-            if not number:
-                first.append(lines)
-        if sum(len(text) for text in {line.text for line in sheet.sideways}) > _STAMP:
-            for row, line in enumerate(sheet.sideways):  # a table on its side, not a watermark
-                line.left, line.right, line.y = 0, 0, sheet.height + row * 2 * style.leading
-            sheet.lines += sheet.sideways
-        elif not number:
-            first[0] += sorted(sheet.sideways, key=lambda line: len(line.text))[-1:]
-            for line in sheet.sideways:
-                line.size, line.is_bold = 1, False
-    return first[0], first[1][::-1]
+    counts: Counter[tuple[object, ...]] = Counter()
+    for page, (top, bottom) in enumerate(rims, 1):
+        counts.update({key for line, _ in top + bottom for key in _keys(line, page, style)})
+    running = {key for key in counts if counts[key] >= (2 if len(sheets) < 8 else 3)}
+
+    def margin(rim: list[tuple[Line, float]], sheet: Sheet, page: int) -> list[Line]:
+        count = like_text = 0
+        for number, (line, gap) in enumerate(rim, 1):
+            is_running = not running.isdisjoint(_keys(line, page, style))
+            like_text += style.is_body(line)
+            if like_text > 3 or not (is_running or _is_marginal(line, sheet, page, style)):
+                break
+            if gap > 1.3 * style.leading or (is_running and not style.is_body(line)):
+                count = number
+        is_all = page == 1 and count == len(sheet.lines)
+        return [] if is_all else [line for line, _ in rim[:count]]
+
+    for page in range(len(sheets), 0, -1):
+        sheet = sheets[page - 1]
+        head, foot = (margin(rim, sheet, page) for rim in rims[page - 1])
+        gone = {line.span for line in head + foot}
+        sheet.lines = [line for line in sheet.lines if line.span not in gone]
+        head += _stamp(sheet, style)
+    return head, foot[::-1]
+
+
+def _stamp(sheet: Sheet, style: Typography) -> list[Line]:
+    """Return a stamp or watermark that is not level. Any more such text follows the page's own."""
+    if sum(map(len, {line.text for line in sheet.sideways})) <= _STAMP:
+        longest = sorted(sheet.sideways, key=lambda line: len(line.text))[-1:]
+        return [replace(line, size=1, is_bold=False) for line in longest]  # so it is no title
+    sheet.lines += [
+        replace(line, left=0, right=0, y=sheet.height + 2 * row * style.leading)
+        for row, line in enumerate(sheet.sideways)
+    ]
+    return []
 
 
 def _rim(sheet: Sheet, *, is_top: bool) -> list[tuple[Line, float]]:
     """Return the lines at one edge, outermost first, each with the distance to the next."""
-    lines = sorted(sheet.lines, key=attrgetter("y"), reverse=not is_top)[: 2 * _MOST_ROWS + 1]
-    rim = []
-    for line, inner in zip(
-        lines[:-1] if len(lines) > 2 * _MOST_ROWS else lines, [*lines[1:], None], strict=False
-    ):
-        if (line.y if is_top else sheet.height - line.y) > _ZONE * sheet.height:
-            break
-        rim.append((line, abs(inner.y - line.y) if inner else sheet.height))
-    return rim
+    lines = sorted(sheet.lines, key=attrgetter("y"), reverse=not is_top)
+    return [
+        (line, abs(inner.y - line.y) if inner else sheet.height)
+        for line, inner in zip(lines[:_MOST_LINES], [*lines[1:], None], strict=False)
+        if (line.y if is_top else sheet.height - line.y) <= _ZONE * sheet.height
+    ]
 
 
-def _keys(line: Line, page: int) -> Iterator[tuple[object, ...]]:
+def _keys(line: Line, page: int, style: Typography) -> Iterator[tuple[object, ...]]:
     """Yield what a running line shares with its fellows: all but a number that counts pages."""
     text, place = line.text[:200], round(line.y / 6)
     yield place, text
+    if style.is_display(line.size) or (line.is_bold and style.is_body(line)):
+        return  # "Annex 1" and "Annex 2" are headings
     numbers = list(_NUMBER.finditer(text))
     for number in numbers if len(numbers) < 4 else (numbers[0], *numbers[-2:]):
         yield place, text[: number.start()], int(number[0]) - page, text[number.end() :]

@@ -7,9 +7,11 @@ on the file's producer. So the words are put in order by where they stand.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from itertools import pairwise
+from typing import NamedTuple
 
-Extent = Callable[[int], tuple[float, float]]
+from harvester.page.pdf.characters import Characters
+from harvester.page.pdf.lines import Span
 
 _HEBREW = "\u0591-\u05bd\u05bf-\u05f2\ufb1d-\ufb4f"
 _ARABIC = (
@@ -20,7 +22,7 @@ RIGHT_TO_LEFT = re.compile(f"[{_LETTERS}]")
 _PIECE = re.compile(rf"([{_LETTERS}\u200c]+)|([^\W\d_{_LETTERS}]+)|(\d+)|[\ud800-\udfff]{{2}}|\S")
 # Lam with alef, or a letter with a non-joiner, may be one glyph, whose characters come swapped.
 _ONE_GLYPH = re.compile("[\u0622\u0623\u0625\u0627]\u0644|.\u200c")
-# Where Persian may stop two letters from joining: after a prefix or a silent h, and before an ending.
+# Where Persian may keep two letters apart: after a prefix or a silent h, and before an ending.
 _SEAM = re.compile("(?:^ن?می|^بی|(?<=.)ه|[^اآأإدذرزژوؤءة\u200c](?=ها|تر|ای$))(?=\\w)")
 _VOWEL_SIGN = re.compile("[\u0591-\u05c7\u064b-\u065f\u0670]")
 # Over a letter for each piece: R and L for words of either direction, and 1 for digits.
@@ -32,65 +34,69 @@ _LONGEST_WORD = 60
 _MIRRORED = str.maketrans("()[]«»", ")(][»«")
 
 
-def in_logical_order(
-    text: str, extent: Extent, room: Extent, size: float
-) -> tuple[str, float, float]:
-    """Return a line's text and its two edges.
+class _Piece(NamedTuple):
+    """A word, a number or a sign."""
 
-    `extent` gives the edges of one character's ink, and `room` those of its place on the line.
-    """
-    pieces = []
-    for match in _PIECE.finditer(text):
-        (start, stop), word = match.span(), match[0]
-        first = extent(start)
-        last = extent(stop - 1) if stop - start > 1 else first
-        if match.lastindex == 1 and _VOWEL_SIGN.search(word):
-            edges = [extent(position) for position in range(start, stop)]
-            word, first, last = _vowelled(word, edges), min(edges), max(edges)
-        elif match.lastindex == 1 and first[0] < last[0] and first[1] < last[1]:
-            word = _with_non_joiners(word[::-1], range(stop - 1, start - 1, -1), extent, size)
-        elif match.lastindex == 1:
-            for pair in _ONE_GLYPH.finditer(word):
-                at = pair.start()
-                if extent(start + at) == extent(start + at + 1):
-                    word = word[:at] + pair[0][::-1] + word[at + 2 :]
-            word = _with_non_joiners(word, range(start, stop), extent, size)
-        if match.lastindex != 1:
-            first, last = room(start), room(stop - 1)
-        kind = " RL1"[match.lastindex] if match.lastindex else word[0]
-        pieces.append((min(first[0], last[0]), max(first[1], last[1]), start, stop, word, kind))
-    pieces.sort(key=lambda piece: piece[0] + piece[1])
+    text: str
+    kind: str
+    left: float
+    right: float
+    span: Span
 
-    words, kinds = [], []
-    for before, (left, _, start, stop, word, kind) in zip([None, *pieces], pieces, strict=False):
-        if before:
-            between = min(abs(start - before[3]), abs(before[2] - stop))
-            gap = (left - before[1]) / size
-            # pdfium's spaces are a hint, except by brackets and vowel signs.
-            is_hint = between < 2 and kind not in "()[]" and before[5] not in "()[]"
-            is_hint &= not (between and _VOWEL_SIGN.search(word + before[4]))
-            if gap > ((0.4, 0.1)[between] if is_hint else 0.23):
-                words.append(" ")
-                kinds.append(" ")
-        words.append(word)
-        kinds.append(kind)
+
+def in_logical_order(characters: Characters, span: Span, size: float) -> tuple[str, float, float]:
+    """Return a line's text and its two edges."""
+    pieces = [_piece(one, characters, size) for one in _PIECE.finditer(characters.text, *span)]
+    pieces.sort(key=lambda piece: piece.left + piece.right)
+    words, kinds = [pieces[0].text], [pieces[0].kind]
+    for before, piece in pairwise(pieces):
+        if piece.left - before.right > size * _narrowest_space(before, piece):
+            words.append(" ")
+            kinds.append(" ")
+        words.append(piece.text)
+        kinds.append(piece.kind)
     shown = "".join(kinds)
     is_mainly_so = 2 * shown.count("R") >= shown.count("L")
     for run in (_LEFT_TO_RIGHT if is_mainly_so else _RIGHT_TO_LEFT).finditer(shown):
         words[run.start() : run.end()] = words[run.start() : run.end()][::-1]
     line = "".join(words[::-1] if is_mainly_so else words)
-    line = _BRACKET.sub(lambda bracket: bracket[0].translate(_MIRRORED), line)
-    return line, pieces[0][0], pieces[-1][1]
+    if "R" in shown:
+        line = _BRACKET.sub(lambda bracket: bracket[0].translate(_MIRRORED), line)
+    return line, pieces[0].left, pieces[-1].right
 
 
-def _with_non_joiners(word: str, positions: range, extent: Extent, size: float) -> str:
-    """Most producers leave out the non-joiner, which shows only as a gap in the stroke."""
+def _piece(match: re.Match[str], characters: Characters, size: float) -> _Piece:
+    (start, stop), word, ink = match.span(), match[0], characters.ink
+    kind = " RL1"[match.lastindex] if match.lastindex else word[0]
+    if kind != "R":
+        first, last = characters.room(start), characters.room(stop - 1)
+    elif _VOWEL_SIGN.search(word):
+        edges = list(map(ink, range(start, stop)))
+        word, first, last = _vowelled(word, edges), min(edges), max(edges)
+    else:
+        first, last, positions = ink(start), ink(stop - 1), range(start, stop)
+        if first[0] < last[0] and first[1] < last[1]:
+            word, positions = word[::-1], positions[::-1]
+        else:
+            for pair in _ONE_GLYPH.finditer(word):
+                if ink(start + pair.start()) == ink(start + pair.start() + 1):
+                    word = word[: pair.start()] + pair[0][::-1] + word[pair.end() :]
 
-    def mended(seam: re.Match[str]) -> str:
-        gap = extent(positions[seam.end() - 1])[0] - extent(positions[seam.end()])[1]
-        return seam[0] + "\u200c" * (gap > 0.04 * size)
+        def non_joiner(seam: re.Match[str]) -> str:
+            """Most producers leave it out, so that it shows only as a gap in the stroke."""
+            gap = ink(positions[seam.end() - 1])[0] - ink(positions[seam.end()])[1]
+            return seam[0] + "\u200c" * (gap > 0.04 * size)
 
-    return _SEAM.sub(mended, word)
+        word = _SEAM.sub(non_joiner, word)
+    return _Piece(word, kind, min(first[0], last[0]), max(first[1], last[1]), (start, stop))
+
+
+def _narrowest_space(one: _Piece, other: _Piece) -> float:
+    """pdfium's spaces are a hint, except by brackets and vowel signs, where it moves them."""
+    between = min(abs(other.span[0] - one.span[1]), abs(one.span[0] - other.span[1]))
+    if between > 1 or one.kind in "()[]" or other.kind in "()[]":
+        return 0.23
+    return (0.23 if _VOWEL_SIGN.search(one.text + other.text) else 0.1) if between else 0.4
 
 
 def _vowelled(word: str, edges: list[tuple[float, float]]) -> str:

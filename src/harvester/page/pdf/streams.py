@@ -5,16 +5,23 @@ from __future__ import annotations
 import re
 import zlib
 from base64 import a85decode
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
+from graphlib import CycleError, TopologicalSorter
 
 from harvester.errors import LimitError, NotHTMLError
 
 MAX_STREAM_BYTES = 10_000_000
 
+_END = re.compile(rb"%%EOF|startxref|trailer")
 _STREAM = re.compile(rb"stream(?:\r\n?|\n)")
 _FILTERS = re.compile(rb"/Filter\s*(\[[^\]]*|/\w+)")
 # Pictures, fonts, colour profiles and attached files are not unpacked into things on a page.
 _NOT_DRAWING = re.compile(rb"/Subtype\s*/(?!Form)|/Length1|/EmbeddedFile|/N\s+\d|/XRef")
+_REFERENCE = re.compile(rb"/([\w.]+)\s+(\d+)\s+\d+\s+R")
+_DRAWN = re.compile(rb"/([\w.]+)\s+Do\b")
+_FORM_BYTES = 100  # what a copy of a form costs besides its content, in bytes of content
 _FLUSHED = b"\0\0\xff\xff"
 _SMALL = MAX_STREAM_BYTES // 1000  # deflate packs no tighter than this
 
@@ -25,35 +32,66 @@ def damaged(how: str) -> NotHTMLError:
 
 def check_streams(data: bytes) -> None:
     last_object = max(data.rfind(b"endobj"), 0)
-    if not re.compile(rb"%%EOF|startxref|trailer").search(data, last_object):
+    if not _END.search(data, last_object):
         raise damaged("it is cut short")
     if b"/Encrypt" in data:
-        return
+        return  # only pdfium can decrypt its streams
+    forms: dict[bytes, tuple[int, Counter[bytes]]] = {}
+    for number, entries, packed in _streams(data):
+        filters = _FILTERS.search(entries)
+        content = _unpacked(packed, re.findall(rb"\w+", filters[1]) if filters else [])
+        if len(content) > MAX_STREAM_BYTES:
+            raise _too_large()
+        if b"/Form" in entries:
+            named = dict(_REFERENCE.findall(entries))
+            drawn = Counter(named[name] for name in _DRAWN.findall(content) if name in named)
+            forms[number] = len(content) + _FORM_BYTES, drawn
+    _check_nesting(forms)
+
+
+def _streams(data: bytes) -> Iterator[tuple[bytes, bytes, bytes]]:
+    """Yield the number, dictionary and content of each stream that may draw on a page."""
     position = 0
     while (start := _STREAM.search(data, position)) and (
         stop := data.find(b"endstream", start.end())
     ) >= 0:
-        entries = data[max(position, start.start() - 2000) : start.start()].rpartition(b" obj")[2]
+        before = data[max(position, start.start() - 2000) : start.start()]
+        header, _, entries = before.rpartition(b" obj")
         if not _NOT_DRAWING.search(entries):
-            filters = _FILTERS.search(entries)
-            _unpack(data[start.end() : stop], re.findall(rb"\w+", filters[1]) if filters else [])
+            yield b"".join(header[-30:].split()[-2:-1]), entries, data[start.end() : stop]
         position = stop + len(b"endstream")
 
 
-def _unpack(content: bytes, filters: list[bytes]) -> None:
+def _check_nesting(forms: dict[bytes, tuple[int, Counter[bytes]]]) -> None:
+    """A form may draw others many times over, and pdfium holds every copy in memory."""
+    sizes = {number: size for number, (size, _) in forms.items()}
+    try:
+        order = list(
+            TopologicalSorter({n: drawn for n, (_, drawn) in forms.items()}).static_order()
+        )
+    except CycleError:
+        raise damaged("a part of it draws itself") from None
+    for number in filter(forms.__contains__, order):
+        sizes[number] += sum(sizes.get(other, 0) * n for other, n in forms[number][1].items())
+        if sizes[number] > MAX_STREAM_BYTES:
+            raise _too_large()
+
+
+def _too_large() -> LimitError:
+    limit = MAX_STREAM_BYTES // 1_000_000
+    return LimitError(f"a page of the PDF unpacks to more than the limit of {limit} MB")
+
+
+def _unpacked(content: bytes, filters: list[bytes]) -> bytes:
     for name in filters:
         if name == b"ASCII85Decode" and (len(content) > _SMALL or len(filters) > 2):
             with suppress(ValueError):
                 content = a85decode(content.rstrip().removesuffix(b"~>"))
                 continue
-        if name != b"FlateDecode" or not content.strip():
+        if name != b"FlateDecode" or not content.strip() or len(content) > MAX_STREAM_BYTES:
             break
         content = _inflated(content)
-        if len(content) > MAX_STREAM_BYTES:
-            break
-    if len(content) > MAX_STREAM_BYTES:
-        limit = MAX_STREAM_BYTES // 1_000_000
-        raise LimitError(f"a page of the PDF unpacks to more than the limit of {limit} MB")
+    return content
 
 
 def _inflated(packed: bytes) -> bytes:
