@@ -80,7 +80,7 @@ class Characters:
 
     def is_bold(self, position: int) -> bool:
         """Go by the font's name: the weight that producers state is often wrong."""
-        self._name[0] = 0
+        self._name.value = b""
         _font(self._handle, self._index(position), self._name, self._name_size, None)
         name = self._name.value
         if (is_bold := self._bold_fonts.get(name)) is None:

@@ -77,7 +77,7 @@ class Hyphens:
         return "-" if known or "-" in start + rest or self._breaks_words is False else ""
 
     def _is_one_word(self, text: str, below: str) -> bool:
-        """Korean has spaces, yet may break anywhere. Ask how these syllables are spaced elsewhere."""
+        """Korean has spaces, yet may break anywhere. See how the text spaces these syllables."""
         pairs, joined, spaced = self._syllables
         end, start = text[-1], below[0]
         if not self._breaks_anywhere or not end.isalnum():

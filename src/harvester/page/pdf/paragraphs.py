@@ -53,7 +53,7 @@ class Typography:
         )
 
     def is_display(self, size: float) -> bool:
-        """Whether a size is larger than the text's, even where tables or small print outweigh that."""
+        """Whether a size is larger than the text's, which tables or small print may outweigh."""
         return size > 1.08 * self.size and size not in self._text_sizes
 
     def is_body(self, line: Line) -> bool:
