@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Iterator, Set
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,12 +12,16 @@ import sqlalchemy as sa
 from harvester.alerts.endings import prefixes
 from harvester.alerts.phrases import Finder, Keyword, Prefix
 from harvester.alerts.tables import words
-from harvester.alerts.text import UNSPACED, Text, fold, plain
+from harvester.alerts.text import HANGUL, UNSPACED, Text, fold, plain
 from harvester.crawler.store.tables import articles
 
 # A character of a script without spaces, a word, or a break between phrases.
 _TOKEN = re.compile(f"[{UNSPACED}]|[^ ]+|  +")
-_WORD = re.compile(f"[{UNSPACED}]|[^ ]+")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+# A word without any of these is its own token once folded, as most words are.
+_PARTICULAR = re.compile(
+    f"[^\0-@\\[-~а-я{HANGUL}‘-”](?:(?<![A-ZА-Я])|(?![a-zа-я])|(?<=[0-9{HANGUL}].))"
+)
 _BREAK = re.compile("  +")
 _SPACED_WORDS = re.compile(f"[^ {UNSPACED}]+(?: [^ {UNSPACED}]+)*")
 _FEW = 8
@@ -36,7 +40,7 @@ def index_entry(parts: Iterable[str | None], engine: sa.Engine) -> str:
     """Return what `alert_words` holds for an article's title, summary and text."""
     text = plain("\n\n".join(filter(None, parts)))
     if engine.name == "sqlite":
-        return _BREAK.sub(" _ ", " ".join(map(_tokens, text.split(" "))))
+        return _BREAK.sub(" _ ", "".join(_tokens(text)))
     return " ".join(set(fold(text).split()))
 
 
@@ -126,18 +130,26 @@ def _likely(keyword: Keyword) -> sa.Select[int]:
     return sa.select(words.c.rowid).where(*has_stems)
 
 
-@lru_cache(maxsize=131072)
-def _tokens(chunk: str) -> str:
-    """Return the tokens of what stands between two spaces, with a space for each stop in it."""
-    folded = fold(chunk)
-    return _WORD.sub(lambda word: _token(chunk[word.start() : word.end()]) + "\t", folded)
+def _tokens(text: str) -> Iterator[str]:
+    """Yield plain text folded, in stretches, with each word as its token."""
+    folded, done = fold(text) + " ", 0
+    while particular := _PARTICULAR.search(text, done):
+        place = particular.start()
+        start = max(folded.rfind(" ", done, place + 1) + 1, done)
+        end = folded.index(" ", start)
+        yield folded[done:start]
+        # Tabs part the characters of a script without spaces, and never add up to a break.
+        word = text[start:end]
+        yield "\t".join(map(_token, word)) if _UNSPACED.match(word) else word and _token(word)
+        done = end
+    yield folded[done:]
 
 
 def _pieces(plain: str, folded: str) -> list[str]:
     return [plain[match.start() : match.end()] for match in _TOKEN.finditer(folded)]
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=65536)
 def _token(piece: str) -> str:
     """Return a word folded, followed by its spelling if capitals or accents may matter."""
     folded = fold(piece)
