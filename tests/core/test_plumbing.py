@@ -14,24 +14,25 @@ from harvester.plumbing.compression import UnpackError, decompress, gunzip
 from harvester.plumbing.delimited import guess_table
 from harvester.plumbing.urls import clean, key_text
 
-PACKERS = [
-    ("gzip", gzip.compress),
-    ("gzip", lambda content: gzip.compress(content[:1]) + gzip.compress(content[1:])),
-    ("deflate", zlib.compress),
-    ("deflate", lambda content: zlib.compress(content, wbits=-15)),
-    ("br", lambda content: brotli.compress(content, quality=1)),
+PACKERS = [  # with the size of the checksum that follows the data
+    ("gzip", 8, gzip.compress),
+    ("gzip", 8, lambda content: gzip.compress(content[:1]) + gzip.compress(content[1:])),
+    ("deflate", 4, zlib.compress),
+    ("deflate", 0, lambda content: zlib.compress(content, wbits=-15)),
+    ("br", 0, lambda content: brotli.compress(content, quality=1)),
 ]
 
 
 @given(st.sampled_from(PACKERS), st.binary(min_size=2), st.integers(1, 3000))
 def test_content_comes_out_whole_or_not_at_all(packer, piece, count):
-    (coding, pack), content = packer, piece * count
+    (coding, trailer, pack), content = packer, piece * count
     packed = pack(content)
     assert decompress(packed, coding, len(content)) == content
     with pytest.raises(LimitError):
         decompress(packed, coding, len(content) - 1)
+    assert decompress(packed[: len(packed) - trailer], coding, len(content)) == content
     with pytest.raises(UnpackError, match="cut short"):
-        decompress(packed[:-1], coding, len(content))
+        decompress(packed[: -trailer - 1], coding, len(content))
 
 
 def test_gunzip_goes_by_the_content():
