@@ -28,12 +28,13 @@ class Attachment(NamedTuple):
 _NEXT_TO, _REACH = 4, 25  # blocks past the story's end
 _MOST_LINKS, _LONGEST_NAME, _LONGEST_LABEL = 2000, 300, 40
 _ENDING = re.compile(rf"\.(?:{FORMATS})\b(?![./]\w)")
-_HINTS = ("down", "file", "attach", "pdf", "javascript:")
-_NAME = rf"(?i).*\S\.(?:{FORMATS})(?![a-z\d]|[./]\w)"
+_HINTS = ("download", "filedown", "file_down", "pdf")
+_NAME = rf"(?i).*\S\.(?:{FORMATS})(?![a-z\d]|[./]\w)(?!(?:[\W\d]+[^\W\d]+){{4}})"
 _FORMAT_NOTE = rf"(?i)[(\[](?:{FORMATS})(?:[)\]]|\W+\d)|\b(?:{FORMATS})\W+[\d.,]+ ?[km]b"
 _SIZE = r"(?i)\s*[(\[][^()\[\]]{0,20}\d ?(?:[km]i?[bo]?|bytes?)[)\]]$"
 _OTHER_FILE = r"(?i)\.(?:jpe?g|png|gif|webp|bmp|mp[34]|exe|apk|dmg|ics)\b"
 _VIEWER = r"(?i)viewer|preview|share|/intent/"
+_NEVER = Role.COMMENT | Role.NAV | Role.ADVERT
 
 
 def extract_attachments(page: Page, title: str | None, body: Body) -> Found[tuple[Attachment, ...]]:
@@ -57,22 +58,25 @@ def extract_attachments(page: Page, title: str | None, body: Body) -> Found[tupl
 
 def _suspects(tree: DensityTree, links: list[int], blocks: list[int]) -> list[tuple[int, int]]:
     """Return the links worth a closer look, each with its block. Most pages have none."""
-    hrefs = [tree.elements[node].get("href", "") for node in links]
-    texts = {block: tree.texts[block] for block in blocks}
-    if not _has_hint(" ".join(hrefs), " ".join(texts.values())):
+    # A file may be named by a link's address, title or script, or by the text around it.
+    markup = [" ".join(tree.elements[node].values()) for node in links]
+    texts = [tree.texts[block] for block in set(blocks) if tree.block_ink[block] < _LONGEST_NAME]
+    if not _has_hint(" ".join(markup + texts)) and not _has_hint(_first_words(tree, links)):
         return []
-    named = {block for block, text in texts.items() if _has_hint("", text)}
     return [
         (node, block)
-        for node, block, href in zip(links, blocks, hrefs, strict=False)
-        if block in named or _has_hint(href, "")
+        for node, block, values in zip(links, blocks, markup, strict=False)
+        if _has_hint(f"{values} {tree.texts[block][:_LONGEST_NAME]} {tree.raw_text(node)}")
     ]
 
 
-def _has_hint(address: str, text: str) -> bool:
-    address = address.lower()
-    both = f"{address} {text.lower()}"
-    return "pdf" in both or any(map(address.__contains__, _HINTS)) or bool(_ENDING.search(both))
+def _first_words(tree: DensityTree, links: list[int]) -> str:
+    return " ".join(map(tree.pieces.__getitem__, tree.opens[links].tolist()))
+
+
+def _has_hint(text: str) -> bool:
+    text = text.lower()
+    return any(map(text.__contains__, _HINTS)) or _ENDING.search(text) is not None
 
 
 def _file_at(page: Page, node: int, block: int) -> Attachment | None:
@@ -88,8 +92,11 @@ def _file_at(page: Page, node: int, block: int) -> Attachment | None:
     )
     names = [label, *(" ".join(name[:_LONGEST_NAME].split()) for name in others if name)]
     name = next((found[0] for each in names if (found := re.match(_NAME, each))), "")
+    beside = "" if name or _says_something(label) else _name_beside(tree, block, label)
     if not is_document(url.partition("?")[0]):
-        is_file = name or is_document(url) or is_download(url) or re.search(_FORMAT_NOTE, label)
+        is_file = (
+            name or beside or is_document(url) or is_download(url) or re.search(_FORMAT_NOTE, label)
+        )
         if not is_file or re.search(_OTHER_FILE, f"{label} {url}"):
             return None
         if re.search(_VIEWER, url) and not re.match(_NAME, label):
@@ -98,11 +105,17 @@ def _file_at(page: Page, node: int, block: int) -> Attachment | None:
         return Attachment(url, "")
     if not re.match(_NAME, label) and _says_something(label):
         return Attachment(url, re.sub(_SIZE, "", label))
-    # "report.pdf [Download]"
-    beside = tree.texts[block] if len(tree.texts[block]) < _LONGEST_NAME else ""
-    if not name and len(_ENDING.findall(beside.lower())) == 1:
-        name = found[0] if (found := re.match(_NAME, beside.removeprefix(label).strip())) else ""
-    return Attachment(url, name)
+    return Attachment(url, name or beside)
+
+
+def _name_beside(tree: DensityTree, block: int, label: str) -> str:
+    """Return the name in "report.pdf [Download]", unless that is a link itself."""
+    text = tree.texts[block]
+    if len(text) > _LONGEST_NAME or len(_ENDING.findall(text.lower())) != 1:
+        return ""
+    found = re.match(_NAME, text.removeprefix(label).strip())
+    is_plain = found and len(found[0]) <= (1 - tree.link_share[block]) * len(text) + 2
+    return found[0] if found and is_plain else ""
 
 
 def _target(page: Page, node: int) -> str | None:
@@ -125,13 +138,17 @@ def _says_something(label: str) -> bool:
 def _belongs(tree: DensityTree, block: int, story: range, end: int) -> bool:
     """Whether a link is the story's, unlike the price list or the privacy policy of its site."""
     roles = int(tree.roles[block]) & ~int(tree.roles[story.start] & tree.roles[story.stop - 1])
+    elsewhere = roles & (ELSEWHERE | Role.ADVERT | Role.SHARE)
+    is_label = pattern(r"\W*{attachment_labels}(?![a-z])").match
     is_labelled = any(
-        len(text) < _LONGEST_LABEL
-        and pattern(r"\W*{attachment_labels}(?![a-z])").match(text.lower())
-        for text in tree.texts[max(block - 2, 0) : block + 1]
+        len(tree.texts[one]) < _LONGEST_LABEL
+        and tree.roles[one] & elsewhere == elsewhere
+        and is_label(tree.texts[one].lower())
+        for one in range(max(block - 2, 0), block + 1)
     )
-    if roles & (ELSEWHERE | Role.ADVERT | Role.SHARE):
-        return is_labelled and not roles & (Role.COMMENT | Role.NAV | Role.ADVERT)
+    if elsewhere:
+        is_sites = elsewhere & Role.FOOTER and not tree.roles[block] & Role.ARTICLE
+        return is_labelled and not (is_sites or elsewhere & _NEVER)
     return bool(block < end + _NEXT_TO or is_labelled or roles & Role.CONTACT)
 
 

@@ -24,7 +24,7 @@ from harvester.plumbing.urls import redact
 
 _REACH, _MOST_LINKS = 40, 1000
 _LONGEST_ADDRESS, _LONGEST_LABEL = 2000, 200
-_ROWS_IN_A_LIST = 4
+_ROWS_IN_A_LIST, _MOST_PAGES = 4, 30
 _SMALL_NUMBER = re.compile(r"(?<![\d%])\d{1,3}(?:/?$|/?[?&#]|\.[a-z]{3,5}\b)")
 _ENDING = re.compile(r"(?:[-_/,](?:page[-_/]?)?\d{1,3})?(?:\.[a-z]{3,5})?/?$")
 _COMMENTS = r"(?i)[ck]omment|disqus|repl(?:y|ies)"
@@ -101,9 +101,25 @@ def _turn(page: Page, places: list[Place], href: str | None, link: Element | Non
             if own == target.number:
                 return None
             # With more in its query, it may page a box of teasers.
-            is_certain = target.is_certain and target.query == place.query
+            is_certain = target.query <= place.query and (
+                target.is_certain
+                or _is_called_a_page(page, link, label, own)
+                or (is_first and (own or 1) + 1 == target.number and _is_below(url))
+            )
             return _Turn(url, link, label[:_LONGEST_LABEL], own, target.number, is_certain)
     return None
+
+
+def _is_called_a_page(page: Page, link: Element | None, label: str, own: int | None) -> bool:
+    """Whether the link says "Next page", or the title "Page 3"."""
+    if (own or 0) > _MOST_PAGES:
+        return False
+    numbers = pattern(r"{page_words}\W*(\d+)").findall(page.metadata.document_title[:300].lower())
+    return str(own) in numbers or any(map(pattern("{page_words}").search, names_of(link, label)))
+
+
+def _is_below(url: str) -> bool:
+    return re.search(r"/\d+/?(?:\?|$)", url) is not None
 
 
 def _choices(turns: list[_Turn]) -> Iterator[tuple[_Turn, str]]:
@@ -112,7 +128,10 @@ def _choices(turns: list[_Turn]) -> Iterator[tuple[_Turn, str]]:
     earlier = {turn.number for turn in turns if _is_marked(turn, "prev(?:ious)?")}
     for turn in turns:
         # A button may also skip ten pages, or go round to the first.
-        is_step = turn.own is None or abs(turn.number - turn.own) == 1
+        if turn.own is None:
+            is_step = turn.number <= 2 or any(one.number == turn.number for one, _ in numbered[:1])
+        else:
+            is_step = abs(turn.number - turn.own) == 1
         is_page = turn.is_certain or numbered
         if is_step and is_page and turn.number not in earlier and _says_next(turn):
             yield turn, "the link to the next page"

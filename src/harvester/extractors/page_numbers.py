@@ -14,42 +14,50 @@ _IN_QUERY = (
     r"=(\d{1,3})"
 )
 _IN_PATH = r"(?i)(?:[-_/,.]({page_words}|p)[-_/]?|(/index_|[-_/,]))(\d{1,3})$"
-# A name or a serial number, unlike a section or a month.
-_NAMES_A_STORY = r"(?:[^/]+[-_][^/]+[-_][^/]+|\d{5}[^/]*)$"
+_SCRIPT = r"(?i)(?:view|read|show|details?)$"
 
 
 class Place(NamedTuple):
-    path: str  # with the host
+    path: str  # with the host, and without the number
+    whole_path: str  # with it, since it may be the story's own
     query: frozenset[str]
     number: int | None = None
     is_certain: bool = False  # whether the number can only be a page's
-    whole_path: str = ""  # with the number, which may be the story's own
 
     def is_page_of(self, first: Place) -> bool:
         """Whether this is all of `first` with a number added."""
         is_whole = first.number is None or first.path != first.whole_path
-        return is_whole and self.path == first.whole_path and self.query >= first.query
+        return is_whole and self.path == first.whole_path and self._asks_for_the_same(first)
 
     def is_beside(self, other: Place) -> bool:
         """Whether the two differ in their numbers alone."""
-        return self.path == other.path and self.query >= other.query
+        return self.path == other.path and self._asks_for_the_same(other)
+
+    def _asks_for_the_same(self, other: Place) -> bool:
+        # Where the path names the story, the query only says how the reader came by it.
+        is_idle = self.query <= other.query and _names_a_story(self.path)
+        return self.query >= other.query or is_idle
 
 
 def place_of(address: str) -> Place:
     url = Url.parse(clean(address) or address)
-    path, _, search = url.target.partition("?")
-    path = url.host.removeprefix("www.") + re.sub(_FILE_ENDING, "", path)
+    host, (path, _, search) = url.host.removeprefix("www."), url.target.partition("?")
+    path = host + re.sub(_FILE_ENDING, "", path)
     query = frozenset(filter(None, search.split("&")))
-    is_named = re.compile(_NAMES_A_STORY).search
     for pair in sorted(query):
         if found := pattern(_IN_QUERY).fullmatch(pair):
-            is_certain = not found[1] or bool(is_named(path[-200:].rpartition("/")[2]))
-            return Place(path, query - {pair}, int(found[2]), is_certain, path)
-    if found := pattern(_IN_PATH).search(path, len(url.host.removeprefix("www."))):
+            is_certain = not found[1] or _names_a_story(path)
+            return Place(path, path, query - {pair}, int(found[2]), is_certain)
+    if found := pattern(_IN_PATH).search(path, len(host)):
         stem = path[: found.start()]
-        # "/a-story-2" and "/a_story_3" are as often other stories.
-        is_below = found[2] == "/" and bool(
-            is_named(stem[-200:].partition("/")[2].rpartition("/")[2])
-        )
-        return Place(stem, query, int(found[3]), bool(found[1]) or is_below, path)
-    return Place(path, query, whole_path=path)
+        # "/a-story-2" is as often another story.
+        is_certain = bool(found[1]) or (found[2] != "-" and _names_a_story(stem))
+        return Place(stem, path, query, int(found[3]), is_certain)
+    return Place(path, path, query)
+
+
+def _names_a_story(path: str) -> bool:
+    """Whether it ends in a headline or a serial number, unlike a section, a month or a script."""
+    _, has_path, name = path.rpartition("/")
+    is_headline = name.count("-") + name.count("_") > 1 and not re.search(_SCRIPT, name)
+    return bool(has_path) and (is_headline or re.search(r"\d{5}", name) is not None)
