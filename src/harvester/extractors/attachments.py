@@ -6,15 +6,17 @@ import re
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
+import numpy as np
+
 from harvester.extractors.protocols import Found
-from harvester.extractors.surroundings import nodes_around, story_blocks
+from harvester.extractors.surroundings import hrefs_of, links_among, nodes_around, story_blocks
 from harvester.formats.blocks import Body
 from harvester.lexicon import pattern
 from harvester.page.files import FORMATS, is_document, is_download
 from harvester.page.page import Page
 from harvester.page.tree import DensityTree, Role
 from harvester.page.tree.masks import ELSEWHERE
-from harvester.page.tree.tags import CODES
+from harvester.page.tree.outline import Ints
 from harvester.plumbing.urls import redact
 
 
@@ -26,9 +28,10 @@ class Attachment(NamedTuple):
 
 
 _NEXT_TO, _REACH = 4, 25  # blocks past the story's end
-_MOST_LINKS, _LONGEST_NAME, _LONGEST_LABEL = 2000, 300, 40
+_LONGEST_NAME, _LINE, _LONGEST_LABEL, _LONGEST_BUTTON = 300, 120, 40, 12
 _ENDING = re.compile(rf"\.(?:{FORMATS})\b(?![./]\w)")
-_HINTS = ("download", "filedown", "file_down", "pdf")
+# Apart, because a search is quick only for a fixed beginning.
+_HINTS = [re.compile(each.encode()) for each in (_ENDING.pattern, "pdf", r"down(?:load|\w*[.?])")]
 _NAME = rf"(?i).*\S\.(?:{FORMATS})(?![a-z\d]|[./]\w)(?!(?:[\W\d]+[^\W\d]+){{4}})"
 _FORMAT_NOTE = rf"(?i)[(\[](?:{FORMATS})(?:[)\]]|\W+\d)|\b(?:{FORMATS})\W+[\d.,]+ ?[km]b"
 _SIZE = r"(?i)\s*[(\[][^()\[\]]{0,20}\d ?(?:[km]i?[bo]?|bytes?)[)\]]$"
@@ -39,14 +42,10 @@ _NEVER = Role.COMMENT | Role.NAV | Role.ADVERT
 
 def extract_attachments(page: Page, title: str | None, body: Body) -> Found[tuple[Attachment, ...]]:
     tree, story = page.tree, story_blocks(page, title, body)
-    nodes = nodes_around(tree, story.start, story.stop + _REACH)
-    links = ((tree.tag[nodes.start : nodes.stop] == CODES["a"]).nonzero()[0] + nodes.start)[
-        :_MOST_LINKS
-    ]
-    blocks = tree.first[links].clip(max=len(tree) - 1).tolist() if len(tree) else []
+    links = links_among(tree, nodes_around(tree, story.start, story.stop + _REACH))
     files: dict[str, str] = {}
     end = story.stop  # moves on with each file, since they come in lists
-    for node, block in _suspects(tree, links.tolist(), blocks):
+    for node, block in _suspects(tree, links):
         found = _file_at(page, node, block)
         if found and _belongs(tree, block, story, end):
             end = max(end, block + 1)
@@ -56,27 +55,31 @@ def extract_attachments(page: Page, title: str | None, body: Body) -> Found[tupl
     return Found(attachments, "links to files" if files else "no link to a file")
 
 
-def _suspects(tree: DensityTree, links: list[int], blocks: list[int]) -> list[tuple[int, int]]:
+def _suspects(tree: DensityTree, links: Ints) -> list[tuple[int, int]]:
     """Return the links worth a closer look, each with its block. Most pages have none."""
-    # A file may be named by a link's address, title or script, or by the text around it.
-    markup = [" ".join(tree.elements[node].values()) for node in links]
-    texts = [tree.texts[block] for block in set(blocks) if tree.block_ink[block] < _LONGEST_NAME]
-    if not _has_hint(" ".join(markup + texts)) and not _has_hint(_first_words(tree, links)):
+    if not (len(links) and len(tree)):
         return []
-    return [
-        (node, block)
-        for node, block, values in zip(links, blocks, markup, strict=False)
-        if _has_hint(f"{values} {tree.texts[block][:_LONGEST_NAME]} {tree.raw_text(node)}")
+    nodes, blocks = links.tolist(), np.minimum(tree.first[links], len(tree) - 1).tolist()
+    # One line for each link: its address, and its own text or the little around it.
+    texts, pieces = tree.texts, tree.pieces
+    spans = zip(tree.opens[links].tolist(), tree.closes[links].tolist(), strict=True)
+    lines = [
+        f"{href} {texts[block] if len(texts[block]) < _LINE else ''.join(pieces[start:stop])}"
+        for href, block, (start, stop) in zip(hrefs_of(tree, nodes), blocks, spans, strict=True)
     ]
-
-
-def _first_words(tree: DensityTree, links: list[int]) -> str:
-    return " ".join(map(tree.pieces.__getitem__, tree.opens[links].tolist()))
-
-
-def _has_hint(text: str) -> bool:
-    text = text.lower()
-    return any(map(text.__contains__, _HINTS)) or _ENDING.search(text) is not None
+    for index in (tree.ink[links] <= _LONGEST_BUTTON).nonzero()[0].tolist():
+        link = tree.elements[nodes[index]]
+        if name := link.get(b"download") or link.get(b"title"):
+            lines[index] += f" {name}"
+    text = "\x01".join(lines).encode(errors="replace").lower()
+    found = set()
+    for hint in _HINTS:
+        line = position = 0
+        for match in hint.finditer(text):
+            line += text.count(b"\x01", position, match.start())
+            position = match.start()
+            found.add(line)
+    return [(nodes[index], blocks[index]) for index in sorted(found) if index < len(nodes)]
 
 
 def _file_at(page: Page, node: int, block: int) -> Attachment | None:

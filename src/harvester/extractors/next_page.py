@@ -8,25 +8,26 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
-from harvester.extractors.page_numbers import Place, place_of
+from harvester.extractors.page_numbers import Place, has_page_number, place_of
 from harvester.extractors.protocols import Found
-from harvester.extractors.surroundings import nodes_around
+from harvester.extractors.surroundings import hrefs_of, links_among, nodes_around
 from harvester.formats.blocks import Body
 from harvester.lexicon import pattern
 from harvester.page.page import Page
 from harvester.page.pagers import names_of, number_in
 from harvester.page.parsing import Element
 from harvester.page.tree import Role
-from harvester.page.tree.tags import CODES
 from harvester.plumbing.urls import redact
 
-_REACH, _MOST_LINKS = 40, 1000
+_REACH, _MOST_LINKS = 40, 200
 _LONGEST_ADDRESS, _LONGEST_LABEL = 2000, 200
 _ROWS_IN_A_LIST, _MOST_PAGES = 4, 30
-_SMALL_NUMBER = re.compile(r"(?<![\d%])\d{1,3}(?:/?$|/?[?&#]|\.[a-z]{3,5}\b)")
-_ENDING = re.compile(r"(?:[-_/,](?:page[-_/]?)?\d{1,3})?(?:\.[a-z]{3,5})?/?$")
+_PAGE_FOLDER = r"[a-z]{0,5}[-_]?\d{1,3}(?:\.html?)?"
+_ENDING = re.compile(r"(?:[-_,.](?:[a-z]{1,7}[-_]?)?\d{1,3})?(?:\.[a-z]{3,5})?$")
+_NEAR = ("?", ".", "page", "index", *"0123456789")  # how a link begins that need not name the story
 _COMMENTS = r"(?i)[ck]omment|disqus|repl(?:y|ies)"
 _THREAD = r"//forums?\.|/(?:forums?|threads?|topic|discussions)/|/(?:show|view)(?:thread|topic)"
 _NONE: Found[str | None] = Found(None, "no link to another page of the story")
@@ -48,7 +49,9 @@ def extract_next_page(page: Page, title: str | None, body: Body) -> Found[str | 
     if not (address and body.span):
         return _NONE
     stated, links = page.metadata.link("next"), _suspects(page, body, address)
-    if not (links or (stated and _SMALL_NUMBER.search(stated))):
+    if stated and not has_page_number(stated):
+        stated = None
+    if not (links or stated):
         return _NONE
     if "discussionforumposting" in page.metadata.linked.types or re.search(_THREAD, address):
         return _NONE  # its further pages are replies
@@ -67,21 +70,34 @@ def _suspects(page: Page, body: Body, address: str) -> list[Element]:
     """Return the links in and below the story that may be to itself, with a number."""
     tree = page.tree
     nodes = nodes_around(tree, body.span.start, body.span.stop + _REACH)
-    found = (tree.tag[nodes.start : nodes.stop] == CODES["a"]).nonzero()[0] + nodes.start
-    links = list(map(tree.elements.__getitem__, found[-_MOST_LINKS:].tolist()))
+    found = links_among(tree, nodes).tolist()
+    links = list(zip(map(tree.elements.__getitem__, found), hrefs_of(tree, found), strict=True))
     for node in tree.closed:  # the tree does not look into a <nav>
         if node in nodes:
-            links += list(tree.elements[node].iter("a"))[:_MOST_LINKS]
-    path = address.partition("#")[0].partition("?")[0][-100:]
-    name = path[: _ENDING.search(path).start()].rpartition("/")[2][-20:]  # type: ignore[union-attr]
-    if "%" in name:  # links may spell it otherwise
-        name = ""
+            inside = islice(tree.elements[node].iter("a"), _MOST_LINKS)
+            links += [(link, link.get("href", "")) for link in inside]
+    name = _name_in(address)
     return [
         link
-        for link in links
-        if (name in (href := link.get("href", "#")) or len(href) < 12 or href[0] == "?")
-        and _SMALL_NUMBER.search(href)
-    ]
+        for link, href in links
+        if (name in href or href.startswith(_NEAR)) and _may_be_a_page(href, name)
+    ][:_MOST_LINKS]
+
+
+def _name_in(address: str) -> str:
+    """Return the end of a story's path, less any page number, as far as it has one spelling."""
+    path = address.partition("#")[0].partition("?")[0].split("/", 3)[-1]
+    folder, _, name = path.rstrip("/").rpartition("/")
+    if name.startswith("index") or (len(name) < 9 and re.fullmatch(_PAGE_FOLDER, name)):
+        name = folder.removesuffix("/page").rpartition("/")[2]
+    name = _ENDING.sub("", name[-40:])[-20:]
+    return name if name.isascii() and "%" not in name else ""
+
+
+def _may_be_a_page(href: str, name: str) -> bool:
+    # A share button has the story's address in its query.
+    is_shared = "?" in href.partition(name or "?")[0] and href[0] != "?"
+    return not is_shared and has_page_number(href)
 
 
 def _turn(page: Page, places: list[Place], href: str | None, link: Element | None) -> _Turn | None:
@@ -180,7 +196,7 @@ def _pages_something_else(page: Page, body: Body, turn: _Turn) -> bool:
     links = [turn.link]
     if turn.link is None:
         hrefs = ((link, link.get("href", "")) for link in page.iter("a"))
-        numbered = ((link, href) for link, href in hrefs if _SMALL_NUMBER.search(href))
+        numbered = ((link, href) for link, href in hrefs if has_page_number(href))
         links = [link for link, href in numbered if page.absolute(href.split("#")[0]) == turn.url]
     verdicts = []
     for link in links[:_ROWS_IN_A_LIST]:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from harvester.lexicon import pattern
-from harvester.plumbing.urls import Url, clean
+from harvester.plumbing.urls import clean, redact
 
 _FILE_ENDING = r"(?:/index)?\.[a-z]{3,5}$|/$"
 _IN_QUERY = (
@@ -14,6 +15,7 @@ _IN_QUERY = (
     r"=(\d{1,3})"
 )
 _IN_PATH = r"(?i)(?:[-_/,.]({page_words}|p)[-_/]?|(/index_|[-_/,]))(\d{1,3})$"
+_ENDS_IN_A_NUMBER = re.compile(r"\d(?:/|(?:/index)?\.[a-z]{3,5})?$")
 _SCRIPT = r"(?i)(?:view|read|show|details?)$"
 
 
@@ -39,11 +41,21 @@ class Place(NamedTuple):
         return self.query >= other.query or is_idle
 
 
+def has_page_number(href: str) -> bool:
+    """A quick test, for an address as a page writes it."""
+    path, _, query = href.partition("#")[0].partition("?")
+    if "=" in query and any(map(pattern(_IN_QUERY).fullmatch, query.split("&"))):
+        return True
+    end = _ENDS_IN_A_NUMBER.search(path[-20:])
+    return bool(end and pattern(_IN_PATH).search("/" + re.sub(_FILE_ENDING, "", path[-30:])))
+
+
 def place_of(address: str) -> Place:
-    url = Url.parse(clean(address) or address)
-    host, (path, _, search) = url.host.removeprefix("www."), url.target.partition("?")
-    path = host + re.sub(_FILE_ENDING, "", path)
-    query = frozenset(filter(None, search.split("&")))
+    """Take apart an absolute address."""
+    url = urlsplit((clean(address) or address) if "?" in address else redact(address))
+    host = url.netloc.removeprefix("www.")
+    path = host + re.sub(_FILE_ENDING, "", url.path)
+    query = frozenset(filter(None, url.query.split("&")))
     for pair in sorted(query):
         if found := pattern(_IN_QUERY).fullmatch(pair):
             is_certain = not found[1] or _names_a_story(path)

@@ -2,9 +2,16 @@
 
 from __future__ import annotations
 
+from itertools import repeat
+
 from harvester.formats.blocks import Body
 from harvester.page.page import Page
+from harvester.page.parsing import Element
 from harvester.page.tree import DensityTree
+from harvester.page.tree.outline import Ints
+from harvester.page.tree.tags import CODES
+
+_MOST_LINKS = 5000
 
 
 def story_blocks(page: Page, title: str | None, body: Body) -> range:
@@ -20,3 +27,13 @@ def nodes_around(tree: DensityTree, first: int, stop: int) -> range:
     start = tree.stops[first - 1] if first else 0
     end = tree.starts[stop] if stop < len(tree) else len(tree.pieces)
     return range(*tree.opens.searchsorted((start, end)).tolist())
+
+
+def links_among(tree: DensityTree, nodes: range) -> Ints:
+    found: Ints = (tree.tag[nodes.start : nodes.stop] == CODES["a"]).nonzero()[0] + nodes.start
+    return found[-_MOST_LINKS:]
+
+
+def hrefs_of(tree: DensityTree, links: list[int]) -> list[str]:
+    elements = map(tree.elements.__getitem__, links)
+    return list(map(Element.get, elements, repeat(b"href"), repeat("")))
