@@ -11,7 +11,7 @@ NOTICE = "Sanctions against a shipping firm"
 
 
 def rows(*notices):
-    cells = (f'<tr><td><a href="{p}">{title}</a></td><td>{day}</td></tr>' for p, title, day in notices)
+    cells = ('<tr><td><a href="{}">{}</a></td><td>{}</td></tr>'.format(*row) for row in notices)
     return f"<title>Decisions</title><table>{''.join(cells)}</table>"
 
 

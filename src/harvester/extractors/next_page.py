@@ -45,13 +45,13 @@ class _Turn(NamedTuple):
 
 
 def extract_next_page(page: Page, title: str | None, body: Body) -> Found[str | None]:
-    address = page.absolute(page.url) or page.metadata.own_url
+    address = page.url or page.metadata.own_url
     if not (address and body.span):
         return _NONE
     stated, links = page.metadata.link("next"), _suspects(page, body, address)
     if stated and not has_page_number(stated):
         stated = None
-    if not (links or stated):
+    if not (links or stated) or not (address := page.absolute(address)):
         return _NONE
     if "discussionforumposting" in page.metadata.linked.types or re.search(_THREAD, address):
         return _NONE  # its further pages are replies
