@@ -13,12 +13,14 @@ from typing import Any
 import sqlalchemy as sa
 
 from harvester.article import Article
+from harvester.crawler.archive import Archive
 from harvester.crawler.collect.collector import Collector
 from harvester.crawler.config.settings import Config, Site
 from harvester.crawler.monitor.health import SiteMonitor, watch_rounds
 from harvester.crawler.monitor.log import hiding
 from harvester.crawler.monitor.metrics import Metrics
 from harvester.crawler.monitor.saved import Health, HealthSaver, load_healths
+from harvester.crawler.older_stories import compare_older
 from harvester.crawler.outputs import Output
 from harvester.crawler.outputs.backlogs import follow_outputs
 from harvester.crawler.outputs.configured import create_outputs, destinations
@@ -135,12 +137,15 @@ class Poller:
         if len(set(names)) < len(names):
             raise InputError(f"each output needs a name of its own, but they are {names}")
         await stack.enter_async_context(store)
+        if archive := config.archive and Archive(config.archive, config.sites):
+            await asyncio.to_thread(archive.open)
         self._dispatchers = [Dispatcher(output, store, self._identity) for output in outputs]
         return Services(
             identity=self._identity,
             once=self._once,
             folder=config.path.parent if config.path else None,
             store=store,
+            archive=archive,
             fetcher=PoliteFetcher(
                 await stack.enter_async_context(_fetcher(config)), delay=config.delay
             ),
@@ -207,6 +212,7 @@ class Poller:
         self, services: Services, states: dict[str, str | None], waiting: set[str]
     ) -> None:
         async with asyncio.TaskGroup() as tasks:
+            await compare_older(services, tasks)
             for index, monitor in enumerate(self._monitors):
                 site = monitor.site
                 own, state = _for_site(services, site), states.pop(site.key)

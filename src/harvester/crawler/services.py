@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harvester.article import Article
+from harvester.crawler.archive import Archive
 from harvester.crawler.paced_workers import PacedWorkers
 from harvester.crawler.store.threaded import Store
 from harvester.fetch import PoliteFetcher
@@ -22,6 +23,7 @@ class Services:
     once: bool
     folder: Path | None
     store: Store
+    archive: Archive | None = None
     fetcher: PoliteFetcher
     workers: PacedWorkers
     companies: Matcher | None

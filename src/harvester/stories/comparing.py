@@ -17,8 +17,8 @@ from harvester.stories.words import FACT, PERHAPS, PLAIN, POINT, Flags, is_among
 
 _OF_SHORTER, _OF_LONGER = 0.6, 0.2  # the least shares of their words that are in the other
 _PASSAGE = 30  # words
-_NAME = 8
-_SHORT_TEXT = 100
+_NAME = 10
+_SHORT_TEXT = 80
 _EDITS = 3  # so many unlike changes show an editor's hand; a form has fewer blanks for names
 
 
@@ -29,7 +29,7 @@ class _Gap(NamedTuple):
     before: tuple[int, ...]  # the hashes around it
     after: tuple[int, ...]
     closes: bool  # it is in the last line, or runs to the end
-    touches_fact: bool
+    rest: int  # words from its start to the text's end
 
 
 def is_copy(one: Sketch, other: Sketch) -> bool:
@@ -42,24 +42,28 @@ def is_copy(one: Sketch, other: Sketch) -> bool:
     others_shared = _shared(other, one)
     if others_shared.mean() < _OF_LONGER:
         return False
-    is_doubtful, edits = False, set[tuple[int, ...]]()
+    of_one_site = _of_one_site(one, other)
+    is_doubtful, edits = _first_lengthens(one, other), set[tuple[int, ...]]()
     for ours, theirs in _paired(_gaps(one, shared), _gaps(other, others_shared)):
         if not theirs:
-            if ours.before and ours.after and not ours.closes:
+            if ours.before and ours.after and (of_one_site or not ours.closes):
                 edits.add((ours.words[0] >> 2,))
-                is_doubtful |= _may_lengthen_name(ours)
+                is_doubtful |= _may_be_name(ours)
             continue
         weight = _replaced(ours.words, theirs.words)
-        shorter, longer = sorted((len(ours.words), len(theirs.words)))
-        is_cut = longer > max(_PASSAGE, 2 * shorter)
-        if ours.closes and theirs.closes and (is_cut or not _of_one_site(one, other)):
+        if _is_footer(ours, theirs) or _is_footer(theirs, ours):
+            if weight == POINT and of_one_site:
+                return False
+            continue
+        if ours.closes and theirs.closes and not of_one_site:  # two footers
             if weight == POINT:
                 return False
             continue
+        shorter = min(len(ours.words), len(theirs.words))
         edit = ours.words[0] >> 2, theirs.words[0] >> 2
         if weight >= FACT or shorter > _PASSAGE or (weight == PERHAPS and edit in edits):
             return False
-        is_doubtful |= weight == PERHAPS
+        is_doubtful |= weight == PERHAPS or (_may_be_name(ours) and _may_be_name(theirs))
         edits.add(edit)
     return not is_doubtful or len(edits) >= _EDITS
 
@@ -67,6 +71,11 @@ def is_copy(one: Sketch, other: Sketch) -> bool:
 def _of_one_site(one: Sketch, other: Sketch) -> bool:
     """If so, a footer is no reason for their endings to differ."""
     return one.site == other.site != 0
+
+
+def _is_footer(gap: _Gap, other: _Gap) -> bool:
+    """Whether a text was cut and given a footer, where the other goes on."""
+    return not gap.after and gap.rest > SHINGLE and other.rest > max(_PASSAGE, 2 * gap.rest)
 
 
 def _shared(one: Sketch, other: Sketch) -> Flags:
@@ -86,7 +95,7 @@ def _gaps(text: Sketch, shared: Flags) -> list[_Gap]:
             before=tuple(hashes[max(start - 3, 0) : start]),
             after=tuple(hashes[stop : stop + 3]),
             closes=start >= text.last_line or stop == len(words),
-            touches_fact=_heaviest(words[start - 1 : start] + words[stop : stop + 1]) >= FACT,
+            rest=len(words) - start,
         )
         for start, stop in edges
     ]
@@ -131,9 +140,9 @@ def _lacks(words: list[int], wanted: list[int], weight: int) -> bool:
     return not all(word >> 2 in rest for word in wanted if word & WEIGHT >= weight)
 
 
-def _may_lengthen_name(gap: _Gap) -> bool:
-    """Quay Marine Ltd is not Quay Ltd."""
-    return len(gap.words) <= _NAME and gap.touches_fact and _heaviest(gap.words) >= FACT
+def _may_be_name(gap: _Gap) -> bool:
+    """Or a part of one: Quay Marine Ltd is not Quay Ltd."""
+    return len(gap.words) <= _NAME and all(word & WEIGHT for word in gap.words)
 
 
 def _first_differ(one: Sketch, other: Sketch) -> bool:
@@ -145,7 +154,19 @@ def _first_differ(one: Sketch, other: Sketch) -> bool:
     place = int(differs.argmax())
     goes_on = differs[place] and differs[place : place + 2 * SHINGLE].sum() <= SHINGLE - 1
     weight = min(int(text.words[place]) & WEIGHT for text in (one, other))
-    return bool(goes_on) and weight >= FACT and place + SHINGLE < one.last_line
+    closes = place + SHINGLE >= min(one.last_line, other.last_line)
+    return bool(goes_on) and weight >= (POINT if closes else FACT)
+
+
+def _first_lengthens(one: Sketch, other: Sketch) -> bool:
+    """Whether the first difference may add to a name. If it repeats a part, it leaves no gap."""
+    place = int((one.hashes != other.hashes[: len(one.hashes)]).argmax())
+    for short, long in ((one, other), (other, one)) if 0 < place < one.last_line else ():
+        after = short.shingles[place : place + 1]
+        shifts = np.flatnonzero(is_among(long.shingles[place + 1 : place + 1 + _NAME], after))
+        if len(shifts) and (long.words[place : place + shifts[0] + 1] & WEIGHT).all():
+            return True
+    return False
 
 
 def _differ_in_title(one: Sketch, other: Sketch) -> bool:
@@ -153,10 +174,11 @@ def _differ_in_title(one: Sketch, other: Sketch) -> bool:
     ours, theirs = ({word >> 2: word for word in each.title.tolist()} for each in (one, other))
     if ours.keys() <= theirs.keys() or theirs.keys() <= ours.keys():
         return False
-    is_form = 2 * len(ours.keys() & theirs.keys()) >= min(len(ours), len(theirs))
-    is_short = len(other.words) <= _SHORT_TEXT
-    least = PERHAPS if is_form and is_short and _of_one_site(one, other) else POINT
     said = {*one.hashes.tolist(), *other.hashes.tolist()}
+    is_form = 2 * len(ours.keys() & theirs.keys()) >= min(len(ours), len(theirs))
+    is_aside = all(4 * len(title.keys() & said) < len(title) for title in (ours, theirs))
+    is_stock = (is_form or is_aside) and len(other.words) <= _SHORT_TEXT
+    least = PERHAPS if is_stock and _of_one_site(one, other) else POINT
     return all(
         _heaviest([own[each] for each in own.keys() - rest.keys() - said]) >= least
         for own, rest in ((ours, theirs), (theirs, ours))

@@ -105,7 +105,7 @@ def _keys(body: Words, ends: list[int]) -> tuple[int, ...]:
     sample = np.sort(shingles)[: 4 * _SAMPLED_KEYS].tolist()
     keys = list(dict.fromkeys(sample))[:_SAMPLED_KEYS]
     marks = np.array([*ends[:2], *ends[3:4], *ends[-2:]]) - 1
-    facts = (body.hashes.astype(np.uint64) * _MIX >> 16) * (body.weights >= FACT)
-    keys += np.cumsum(facts)[marks].tolist()
-    keys += np.cumsum(shingles)[np.maximum(marks - SHINGLE + 1, 0)].tolist()
+    for counted in body.weights >= FACT, body.weights >= PLAIN:
+        ranks = np.cumsum(counted, dtype=np.uint64) * counted  # so that order tells
+        keys += np.cumsum(body.hashes * ranks * _MIX)[marks].tolist()
     return tuple({key >> 1 for key in keys} - {0})  # a BIGINT has a sign

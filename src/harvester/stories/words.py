@@ -1,6 +1,7 @@
 """A text as hashes of its words, each with how much a change of it would mean.
 
-In scripts without spaces, and in Korean, which joins particles to names, a word is a character.
+In scripts without spaces, and in Korean, which joins particles to names, a word is a character
+(in Thai, with its vowels and marks).
 """
 
 from __future__ import annotations
@@ -27,9 +28,7 @@ _NUMERALS = "〇零一二三四五六七八九十百千万萬亿億兆两壹贰�
 _STOPS = '.!?:"“„«。؟।\n'
 _NO_LETTER = "\\s\x00-/:-@\\[-`{-¿،؛؟।\u2000-\u2bff\u3000-\u303f\ud800-\udfff\ufeff"
 _UNSPACED_WORD = re.compile(f"[{_UNSPACED}]")
-_SUM_OR_DATE = re.compile(
-    r"(19|20)\d\d|\d+00|\d+([., ]\d+)+|\d{4}([/-]\d\d?){2}|(\d\d?[/-]){2}\d+|[$£¥₠-₿]"
-)
+_SUM_OR_DATE = re.compile(r"\d\d+|\d+([., ]\d+)+|\d{4}([/-]\d\d?){2}|(\d\d?[/-]){2}\d+|[$£¥₠-₿]")
 _INVISIBLE = re.compile("[\xad\u200b-\u200f\u2060]")
 
 _STOP, _BREAK, _CAPITAL, _CASELESS, _NARROW, _NUMBER, _AMOUNT, _FORM, _COMMON = (
@@ -65,12 +64,13 @@ def read_words(text: str, language: str | None, title: Words | None = None) -> W
     else:
         names |= capital & _shifted(names, -1)
     by_form = np.where(narrow, _near(form, _NAME_CHARACTERS), _near(form, 3))
-    is_month = _shifted(number, 1) & _shifted(amount, -1)
+    is_month = _shifted(number, 1) & _shifted(amount, -1) & ~narrow
+    is_month |= capital & _shifted(number, -1) & _near(amount, 2)
     weights = np.zeros(len(codes), np.uint8)
     weights[capital | caseless | titled | _shifted(number, 1)] = PERHAPS
-    weights[names | number | is_month] = FACT
+    weights[names | number] = FACT
     weights[((capital | caseless) & (titled | by_form)) | is_month] = POINT
-    weights[amount | (number & _near(amount, 3))] = POINT
+    weights[amount | (number & (_near(amount, 3) | (_shifted(narrow, -1) & ~narrow)))] = POINT
     weights[common] = PLAIN
     return Words(hashes, weights, lines)
 
@@ -115,7 +115,7 @@ def _tokens() -> re.Pattern[str]:
     return re.compile(
         rf"[^\d{_NO_LETTER}{_UNSPACED}][^{_NO_LETTER}{_UNSPACED}]*"
         rf"|[{_STOPS}$£¥₠-₿]|\d+(?:[.,/:-]\d+| \d{{3}}\b)*|[{_NUMERALS}]+"
-        rf"|(?=[{_UNSPACED}])(?:{whole}|.)"
+        rf"|(?=[{_UNSPACED}])(?:{whole}|[\u0e40-\u0e44]?.[\u0e30-\u0e3a\u0e47-\u0e4e]*)"
     )
 
 
@@ -125,7 +125,7 @@ def _code(token: str) -> int:
     if token in _STOPS:
         return _STOP | _BREAK * (token == "\n")
     folded = token.casefold()
-    is_numeral = token[0] in _NUMERALS
+    is_numeral = token[0] in _NUMERALS and token != "一"  # which is also "a"
     is_amount = bool(_SUM_OR_DATE.fullmatch(token)) or (is_numeral and len(token) > 1)
     is_number = is_numeral or is_amount or token[0].isdigit()
     kind = (

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 import sqlalchemy as sa
 
+from harvester.crawler.archive import ArchiveWriteError
 from harvester.crawler.collect.fate import (
     Deliver,
     Duplicate,
@@ -25,7 +26,7 @@ from harvester.crawler.collect.visitor import Visitor
 from harvester.crawler.monitor.health import SiteMonitor
 from harvester.crawler.services import Services, wait
 from harvester.crawler.sources.reader import SiteReader
-from harvester.crawler.store import articles, links, outbox, sites
+from harvester.crawler.store import articles, links, outbox, sites, stories
 from harvester.crawler.store.database import StoreError
 from harvester.crawler.store.links import Link, State
 from harvester.extractors.kinds import PageKind
@@ -84,9 +85,11 @@ class Collector:
         try:
             try:
                 await self._settle(link, await self._visitor.visit(link))
+            except ArchiveWriteError:
+                raise
             except Exception as error:  # counts as a try, or one bad article would never leave
                 await self._settle(link, Visit(trouble=self._visitor.trouble(link, error)))
-        except StoreError as error:  # the link is still pending
+        except (StoreError, ArchiveWriteError) as error:  # the link is still pending
             self._monitor.page_failed(str(error))
             await asyncio.sleep(_STORE_RETRY_SECONDS)
             if self._services.once:
@@ -99,12 +102,28 @@ class Collector:
         if visit.links and visit.page and visit.page.kind is PageKind.INDEX and link.entry.url:
             self._reader.add_section(link.entry.url, link.entry.depth + 1)
             await self._store.run(sites.save_state, self._site.key, self._reader.state())
-        fate = await self._store.run(self._record, link, visit)
+        fate = await self._record_with_pages(link, visit)
         report(self._monitor, link, visit, fate)
         if isinstance(fate, Deliver):
             self._services.on_stored(fate.id, fate.draft.article)
 
-    def _record(self, connection: sa.Connection, link: Link, visit: Visit) -> Fate:
+    async def _record_with_pages(self, link: Link, visit: Visit) -> Fate:
+        """While the archive's disk is full, hold on to the pages: the site may take them down."""
+        archive = self._services.archive
+        has_pages = visit.responses and visit.drafts
+        pages = (
+            await asyncio.to_thread(archive.pack, visit.responses) if archive and has_pages else b""
+        )
+        while True:
+            try:
+                return await self._store.run(self._record, link, visit, pages)
+            except ArchiveWriteError as error:
+                if self._services.once:
+                    raise
+                self._monitor.page_failed(f"{error}; new articles wait until it can")
+                await asyncio.sleep(_STORE_RETRY_SECONDS)
+
+    def _record(self, connection: sa.Connection, link: Link, visit: Visit, pages: bytes) -> Fate:
         """Decide and write in one transaction, so a link is done only together with its article."""
         site, page = self._site, visit.page.fingerprint if visit.page else None
         if visit.links:
@@ -125,11 +144,14 @@ class Collector:
                 if draft and link.article:
                     record = replace(draft.record, id=link.article)
                     articles.fill(connection, record, draft.keys, traits)
+                    stories.rejoin(connection, link.article, draft.sketch)
                 links.finish(connection, link, State.STORED, article=link.article)
             case Duplicate(original):
                 links.finish(connection, link, State.DUPLICATE, links.same_as(original), original)
             case GiveUp(state, because):
                 links.finish(connection, link, state, because)
+        if self._services.archive and pages and isinstance(fate, Deliver | Fill) and fate.draft:
+            self._services.archive.write(pages)  # before the commit, so no article lacks its pages
         return fate
 
     def _site_record(self, connection: sa.Connection, link: Link, visit: Visit) -> SiteRecord:
@@ -146,4 +168,5 @@ class Collector:
         site, draft = self._site.key, fate.draft
         record = replace(draft.record, id=fate.id, first_round=link.first_round)
         seq = articles.insert(connection, record, site=site, keys=draft.keys, traits=fate.traits)
+        stories.join(connection, seq, draft.sketch)
         outbox.owe(connection, self._services.identity, self._services.outputs, site, seq)

@@ -26,6 +26,7 @@ from harvester.fetch import Response
 from harvester.page.page import Page
 from harvester.page.parsing import is_pdf
 from harvester.plumbing.urls import clean
+from harvester.stories import sketch
 
 _MAX_RAW_CHARACTERS = 2_000_000  # under MariaDB's default packet size, at 4 bytes each
 _LEAST_LINK_WORDS = 3  # "Read more" promises nothing
@@ -88,7 +89,8 @@ def redraft(draft: Draft, article: Article, entry: Entry) -> Draft:
     """Return a draft for the same link, of an article that has grown."""
     fields = article.to_dict()
     keys = keys_of(fields, draft.record.source, draft.keys.url, entry)
-    return Draft(article=article, record=replace(draft.record, fields=fields), keys=keys)
+    record = replace(draft.record, fields=fields)
+    return Draft(article=article, record=record, keys=keys, sketch=sketch(fields))
 
 
 def _draft(
@@ -102,7 +104,8 @@ def _draft(
         raw = html_to_unicode(response.content_type, response.content)[1][:_MAX_RAW_CHARACTERS]
     fetched_at = response.fetched_at if response else now
     record = Record(id="", source=recipe.source, fetched_at=fetched_at, fields=fields, raw=raw)
-    return Draft(article=article, record=record, keys=keys_of(fields, recipe.source, key, entry))
+    keys = keys_of(fields, recipe.source, key, entry)
+    return Draft(article=article, record=record, keys=keys, sketch=sketch(fields))
 
 
 def _read_page(response: Response, recipe: Recipe) -> Reading:

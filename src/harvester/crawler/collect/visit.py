@@ -12,6 +12,7 @@ from harvester.crawler.sources.listing import Entry
 from harvester.crawler.store.keys import Keys
 from harvester.extractors.kinds import PageKind
 from harvester.fetch import Response
+from harvester.stories import Sketch
 
 HOPELESS, AN_HOUR, A_DAY = timedelta(0), timedelta(hours=1), timedelta(days=1)
 SHORT = 1000  # bytes of text: what a site has to say to a visitor fits in this
@@ -24,6 +25,7 @@ class Draft:
     article: Article
     record: Record
     keys: Keys
+    sketch: Sketch | None = None
 
 
 @dataclass(frozen=True)

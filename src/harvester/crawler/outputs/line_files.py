@@ -104,7 +104,7 @@ class GzipLineFile(LineFile):
     _sound: tuple[int, bytes] = (0, b"")  # how far the file is known to be whole, and its end there
 
     def _packed(self, lines: bytes) -> bytes:
-        return _HEADER + gzip.compress(lines, compresslevel=6)[_BARE_HEADER_BYTES:]
+        return member(lines)
 
     def _unpacked(self, reader: io.BufferedReader) -> Iterator[bytes]:
         return gzip.GzipFile(fileobj=reader)
@@ -148,6 +148,11 @@ class GzipLineFile(LineFile):
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def member(content: bytes) -> bytes:
+    """Compress what a `GzipLineFile` may cut off, if it is torn."""
+    return _HEADER + gzip.compress(content, compresslevel=6)[_BARE_HEADER_BYTES:]
 
 
 def _lock(file: io.FileIO) -> None:

@@ -1,0 +1,129 @@
+"""Which texts are one story."""
+
+import itertools
+import random
+
+import pytest
+
+from benchmarks.form_letters import BLANKS, TEMPLATES, letters
+from benchmarks.stories import with_footer
+from harvester.stories import Sketch, is_copy, sketch
+from harvester.stories.index import Seen
+
+REPORT = """\
+The regulator fined Northquay Bank 4 million euros on Tuesday for failing to stop money \
+laundering through its branch at the port, the largest such penalty in a decade.
+
+Inspectors said that staff had opened accounts for shell companies without asking who owned them, \
+and had ignored warnings from the bank's own software for years.
+
+The bank said it accepted the findings and had since hired more people to check its customers. \
+It does not plan to appeal, and has set the money aside.
+
+Shares fell sharply in early trading before recovering most of the loss by the close, as analysts \
+said the penalty was smaller than many investors had feared."""
+PARAGRAPHS = REPORT.split("\n\n")
+CHINESE = """监管部门周二宣布，对北港银行处以四百万元罚款，原因是该行未能阻止有人通过港口分行洗钱。
+
+检查人员表示，该行员工为空壳企业开立账户时没有询问实际所有人，并且多年来无视系统发出的警告。
+
+该行回应接受调查结果，此后已增加人手核查客户身份，不打算提出申诉，并已为罚款预留资金。
+
+早盘股价大幅下跌，收盘前收复大部分失地，分析人士普遍觉得处罚力度小于投资者此前的担忧。"""
+
+
+def are_one(first, second):
+    one, other = ({"text": each} if isinstance(each, str) else each for each in (first, second))
+    assert is_copy(sketch(one), sketch(other)) == is_copy(sketch(other), sketch(one))
+    with Seen() as seen:
+        assert not seen.is_copy(sketch(one))
+        return seen.is_copy(sketch(other))
+
+
+@pytest.mark.parametrize(
+    ("original", "copy"),
+    [
+        (REPORT, "\n\n".join(PARAGRAPHS[:2])),
+        (REPORT, "\n\n".join(PARAGRAPHS[2:])),
+        (REPORT, "\n\n".join(PARAGRAPHS[:2]) + "\n\nCall the Valley Courier on 555-0101 today."),
+        (REPORT, "LONDON (Agency) - " + REPORT),
+        (REPORT, REPORT.replace("said", "stated").replace("sharply ", "")),
+        (REPORT, "\n\n".join(PARAGRAPHS[i] for i in (0, 2, 1, 3))),
+        (f"{REPORT}\n\nMore at the Harbour Gazette.", f"{REPORT}\n\nMore at the Valley Courier."),
+        ({"title": "Northquay Bank fined", "text": REPORT}, {"title": "A penalty", "text": REPORT}),
+        (CHINESE, CHINESE[: len(CHINESE) // 2]),
+        (CHINESE, CHINESE.replace("表示", "指出") + "\n\n本报记者在海城报道。"),
+        (CHINESE, CHINESE.replace("宣布", "公告").replace("询问", "了解").replace("增加", "加派")),
+    ],
+    ids=itertools.count(),
+)
+def test_a_copy_is_the_same_story(original, copy):
+    assert are_one(original, copy)
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new"),
+    [
+        (REPORT, "Northquay", "Southmoor"),
+        (REPORT, "Northquay", "Northquay Marine"),
+        (REPORT, "4 million", "5 million"),
+        (REPORT, "4 million", "4 billion"),
+        (REPORT, "Tuesday", "Friday"),
+        (REPORT + "\n\nIssued on 3 March 2026", "March", "April"),
+        (REPORT + "\n\nThe licence of Quay Ltd is withdrawn.", "Quay", "Moor"),
+        (REPORT + "\n\nQuay Bank sued Moor Bank, and Moor Bank lost." * 3, "Quay B", "Moor B"),
+        (CHINESE, "北港", "南山"),
+        (CHINESE, "四百万", "四千万"),
+        (CHINESE + "\n\n2026年3月4日", "3月4", "4月3"),
+    ],
+    ids=itertools.count(),
+)
+def test_another_firm_sum_or_date_is_another_story(text, old, new):
+    other = text.replace(old, new)
+    assert not are_one(text, other)
+    assert not are_one(text, other + "\n\nThe Valley Courier has served the town for years. " * 4)
+
+
+def test_two_reports_that_quote_one_statement_are_two():
+    other = f"A lender at the port must pay for years of lax checks.\n\n{PARAGRAPHS[2]}\n\n"
+    other += "Critics called the sum a cost of doing business, and asked why no manager was named."
+    assert not are_one(REPORT, other)
+
+
+def test_a_title_alone_may_name_the_firm():
+    first, second = ({"title": f"Notice to {name} Ltd", "text": REPORT} for name in ("Ash", "Elm"))
+    assert not are_one(first, second)
+
+
+def test_letters_do_not_meet_in_one_that_was_cut_short_of_its_blanks():
+    start = "\n\n".join(PARAGRAPHS[1:3])
+    texts = start, f"{start}\n\n{PARAGRAPHS[0]}\n\n{PARAGRAPHS[3]}"
+    with Seen() as seen:
+        found = [seen.is_copy(sketch({"text": text})) for text in texts]
+        assert found == [False, True]
+        assert not seen.is_copy(sketch({"text": texts[1].replace("Northquay", "Southmoor")}))
+
+
+@pytest.mark.parametrize("text", [None, "", "See the attached file.", "ha " * 500, "…" * 500])
+def test_a_tiny_body_never_joins(text):
+    assert sketch({"text": text}) is None
+
+
+@pytest.mark.parametrize("language", TEMPLATES)
+def test_each_form_letter_is_a_story_that_its_copy_finds(language):
+    rng = random.Random(1)
+    for blanks in BLANKS:
+        batch = list(letters(language, blanks, 25, rng))
+        with Seen() as seen:
+            assert not any(seen.is_copy(sketch(each)) for each in batch)
+            found = [seen.find(sketch(with_footer(each, rng))) for each in batch]
+        assert found == list(range(1, 26))
+
+
+def test_any_text_is_a_copy_of_itself():
+    rng = random.Random(2)
+    signs = [*"aBя漢한กั5٣.,:\n\r $½\ud800\x00\u200b\u0301😀", " ", " ", "有限公司", "\n\n"]
+    for _ in range(200):
+        text = "".join(rng.choices(signs, k=rng.randrange(600)))
+        if sketched := sketch({"title": text[:9], "text": text, "url": text[:20]}):
+            assert is_copy(sketched, Sketch.from_bytes(sketched.to_bytes()))
