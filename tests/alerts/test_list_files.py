@@ -57,7 +57,7 @@ def test_a_workbook_loads_as_people_keep_it(tmp_path, caplog):
         국내=[
             [None, "관심 종목 (2026)"],
             [],
-            [None, "번호", "회사명", "종목코드", "영문명"],
+            [None, "번호", "회사명\n(Company)", "종목코드", "영문명"],
             [None, 1, "삼성전자", "005930"],
             [None, 2, "에스케이하이닉스 ", 660, "SK hynix Inc."],
         ],
@@ -129,6 +129,14 @@ def test_the_usual_headers_are_known(tmp_path, header, code):
 def test_aliases_are_split_as_they_were_meant(tmp_path, cell, aliases):
     (tmp_path / "list.csv").write_text(f'name,aliases\nAcme,"{cell}"\n', encoding="utf-8")
     assert Watchlist.load(tmp_path / "list.csv").companies[0].aliases == tuple(aliases)
+
+
+def test_a_second_column_of_names_is_an_alias_only_in_another_script(tmp_path):
+    content = "Counterparty,Company,회사명,Ticker\nSaab,Firma,피르마,FRM\n"
+    (tmp_path / "list.csv").write_text(content, encoding="utf-8")
+    assert Watchlist.load(tmp_path / "list.csv").companies == (
+        Company("Firma", ("FRM",), ("피르마",)),
+    )
 
 
 def test_a_legal_form_is_not_taken_for_a_ticker(tmp_path):

@@ -1,18 +1,20 @@
 import json
 import random
+import shutil
 from contextlib import closing
 from dataclasses import replace
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 
-from harvester.alerts import Query, Watchlist
+from harvester.alerts import Query, Watchlist, tables
 from harvester.alerts.catalogue import Catalogue
 from harvester.alerts.query import text_of
 from harvester.alerts.search import read_query, search
 from harvester.cli import main
 from harvester.crawler.store import articles
-from harvester.crawler.store.database import reading
+from harvester.crawler.store.database import migrate, reading
 from harvester.crawler.store.keys import Keys
 from harvester.crawler.store.tables import links
 from tests.alerts.test_related import NOW, Archive, record
@@ -120,6 +122,33 @@ def test_search_and_export_go_by_the_current_list(archive, run):
     assert run(archive, command="export", field="companies") == [["Tiny Ltd"]] * 2
     archive.watchlist.write_text("Tiny Ltd\nGiant Inc\n")
     assert run(archive, "giant", field="companies") == [["Giant Inc", "Tiny Ltd"]]
+
+
+@pytest.mark.parametrize("typed", ["Muenchener Rueck", "münchener rück", "LOreal", "KO"])
+def test_a_company_is_known_by_any_spelling(tmp_path, run, typed):
+    archive = Archive(tmp_path)
+    listed = "name,ticker,aliases\nMünchener Rück AG,KO,L'Oréal|Munich Re\n"
+    archive.watchlist.write_text(listed, encoding="utf-8")
+    archive.store("Munich Re pays", "Weather")
+    assert run(archive, typed) == ["Munich Re pays"]
+
+
+def test_the_first_schema_keeps_its_index_and_its_keywords(archive, run, tmp_path):
+    (first := tmp_path / "first").mkdir()
+    shutil.copy(Path(tables.__file__).with_name("migrations") / "v0001_first_tables.py", first)
+    archive.store("Giant finds oil")
+    with reading(archive.config.store) as connection:
+        migrate(connection.engine, first, "alert_version")
+        for values in (
+            "alert_mentions VALUES (1, 'old', 'Dropped')",
+            "alert_words (rowid, words) VALUES (1, 'giant finds oil')",
+            "alert_subscriptions VALUES (1, 'id', 'oil AND gas', false, NULL)",
+        ):
+            connection.exec_driver_sql(f"INSERT INTO {values}")
+    assert run(archive, "Giant AND oil", field="companies") == [["Giant"]]
+    with reading(archive.config.store) as connection:
+        (row,) = connection.execute(tables.subscriptions.select())
+    assert (row.term, row.is_query) == ("oil AND gas", False)
 
 
 def test_a_body_that_comes_later_is_searched(archive, run):

@@ -60,12 +60,15 @@ def _companies(sheet: Sheet) -> Iterator[Company]:
         for column, cell in zip(columns, cells, strict=False):
             row[column].append(cell)
         name = " ".join("".join(row["name"]).split())
-        # An empty row, a rule or a repeated header.
-        if not any(map(str.isalnum, "".join(cells))) or is_header_word(name):
+        is_header = is_header_word(name) and all(map(is_header_word, filter(None, row["ticker"])))
+        if is_header or not any(map(str.isalnum, "".join(cells))):  # an empty row or a rule
             continue
         codes = [_AROUND_CODE.sub("", code) for code in _split(row["ticker"])]
+        # The Inc. of an unquoted "Tesla, Inc." has moved into the next cell.
         is_shifted = any(
-            not code.isupper() and code[-1] == "." and is_legal_form(code) for code in codes if code
+            code[-1:] == "." and is_legal_form(code)
+            for code in codes
+            if len(code) > 3 or not code.isupper()
         )
         if is_shifted or any(cells[len(columns) :]):
             raise ValueError(

@@ -14,7 +14,8 @@ _LISTS = {"name": "company_columns", "ticker": "ticker_columns", "aliases": "ali
 _VAGUE = {"entity": "name", "security": "name", "code": "ticker"}
 # Under one of these the other may be a person's name.
 _RIVALS = ("name", "company", "companyname")
-_NOT_PART = re.compile(r"(?<=\S) ?[(\[（].*|[\W_]")
+# A note or translation may follow: "회사명 (Company)".
+_NOT_PART = re.compile(r"(?<=\S)\s*[(\[（/].*|[\W_]", re.DOTALL)
 
 
 def header_score(cells: Sequence[str], *, is_first: bool) -> int:
@@ -35,8 +36,10 @@ def columns_of(header: Sequence[str], place: str) -> list[str]:
     plain = [index for index in names if re.sub(r"[\W_]", "", header[index].casefold()) in _RIVALS]
     if len(plain) > 1:
         raise ValueError(f"two columns on {place} could be `name`: rename one")
-    for index in set(names) - {(plain or names)[0]}:
-        columns[index] = "aliases"  # the same company in another language or style
+    chosen = (plain or names)[0]
+    for index in set(names) - {chosen}:
+        # Company and 회사명 are one company twice, but Name and Counterparty are two.
+        columns[index] = "" if (keys[chosen] + keys[index]).isascii() else "aliases"
     return columns
 
 

@@ -12,14 +12,13 @@ from typing import TYPE_CHECKING
 from harvester.alerts.companies import Company, read_companies
 from harvester.alerts.phrases import Finder, Hit, Phrase
 from harvester.alerts.spellings import press_forms, respellings, short_forms
-from harvester.alerts.text import HANGUL, Text, fold, plain
+from harvester.alerts.text import Text, fold, plain
 from harvester.alerts.tickers import find_tickers, needs_mark, symbol
 
 if TYPE_CHECKING:
     from harvester.article import Article
 
 _AFTER_LOWER_CASE_WORD = re.compile(r"(?<!\S)[a-zà-ÿа-я]+,? $")
-_HANGUL = re.compile(f"[{HANGUL}]")
 _KOREAN_CODE_LENGTH, _HONG_KONG_CODE_LENGTH = 6, 4
 
 
@@ -82,8 +81,9 @@ class Watchlist:
 def look_up_once(term: str, companies: Sequence[Company]) -> list[str]:
     """Do as `Watchlist.look_up`, at the cost of preparing only the rows that might fit."""
     word = Phrase(short_forms(term)[-1]).folded.partition(" ")[0].lstrip("0")
-    # Respellings differ late in a word if at all, and a short Latin word is whole.
-    start = re.escape(word[:4] if word.isascii() else word[:2])
+    # A respelling drops a stop or writes ü as ue, and a short Latin word is whole.
+    letters = word[:4] if word.isascii() else word[:2]
+    start = re.sub(r"(?<=[aou] \?)e", "e?", " ?".join(map(re.escape, letters)))
     fits = re.compile(rf"(?<![a-z]){start}" + r"\b" * (word.isascii() and len(word) < 4)).search
     likely = (
         row for row in companies if fits(fold(" ".join([row.name, *row.tickers, *row.aliases])))
@@ -117,18 +117,18 @@ def _meanings(companies: Sequence[Company]) -> Iterator[tuple[Phrase, _Meaning]]
 
 def _tickers(companies: Sequence[Company]) -> dict[str, list[str]]:
     symbols = [(symbol(plain(code)), row.name) for row in companies for code in row.tickers]
-    zeros_dropped = not any(code.startswith("0") for code, _ in symbols)
+    listed = {code for code, _ in symbols}
     names = defaultdict(list)
     for code, name in symbols:
         names[code].append(name)
         number = code.partition(".")[0]
         if number != code and number.isdigit():  # 005930.KS
             names[number].append(name)
-        elif code.isdigit() and code[0] != "0" and (zeros_dropped or _HANGUL.search(name)):
+        elif code.isdigit() and code[0] != "0":  # a spreadsheet may have dropped its zeros
             for length in (_KOREAN_CODE_LENGTH, _HONG_KONG_CODE_LENGTH):
-                if len(code) < length:
+                if code.zfill(length) not in listed:
                     names[code.zfill(length)].append(name)
-    return {code: listed for code, listed in names.items() if code}
+    return {code: owners for code, owners in names.items() if code}
 
 
 def _as_names(hits: list[Hit[_Meaning]], text: Text) -> list[Hit[_Meaning]]:

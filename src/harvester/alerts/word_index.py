@@ -18,7 +18,8 @@ from harvester.crawler.store.tables import articles
 # A character of a script without spaces, a word, or a break between phrases.
 _TOKEN = re.compile(f"[{UNSPACED}]|[^ ]+|  +")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
-# A word without any of these is its own token once folded, as most words are.
+# Most words are their own token once folded: all but those with a character beyond ASCII,
+# Russian and Hangul, or with a capital that does more than open a lower-case word.
 _PARTICULAR = re.compile(
     f"[^\0-@\\[-~а-я{HANGUL}‘-”](?:(?<![A-ZА-Я])|(?![a-zа-я])|(?<=[0-9{HANGUL}].))"
 )
