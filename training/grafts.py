@@ -13,6 +13,15 @@ from lxml import etree
 from harvester.page.parsing import Element
 
 STORY_MARK = "data-story"  # on what is added as a part of the story
+# The tags of a comment or teaser, of the line that heads or signs it, and of its text.
+_ITEMS = (
+    ("div", "div", "p"),
+    ("div", "div", "div"),
+    ("div", "h4", "p"),
+    ("div", "small", "p"),
+    ("li", "div", "p"),
+    ("tr", "td", "td"),
+)
 
 
 def enrich(paragraphs: list[Element], texts: list[str], rng: random.Random) -> None:
@@ -32,6 +41,11 @@ def enrich(paragraphs: list[Element], texts: list[str], rng: random.Random) -> N
             for _ in range(rng.randint(1, 2)):
                 _add(part, "p", _filler(texts, rng, rng.randint(35, 160)))
         after.addnext(part)
+    if rng.random() < 0.4:  # with an unmarked caption, which is no part of the story
+        frame = etree.Element("div")
+        _add(frame, "img")
+        _add(frame, "span", _filler(texts, rng, rng.randint(30, 120)))
+        rng.choice(paragraphs[:-1]).addnext(frame)
 
 
 def make_live(paragraphs: list[Element], texts: list[str], rng: random.Random) -> None:
@@ -70,34 +84,38 @@ def interrupt(paragraphs: list[Element], texts: list[str], rng: random.Random) -
 
 def append_others(paragraphs: list[Element], texts: list[str], rng: random.Random) -> None:
     """Follow the story with readers' comments or with teasers, and no names to tell them by."""
-    are_comments = rng.random() < 0.6
-    section = etree.Element("div")
-    if rng.random() < 0.7:
+    item_tag, line_tag, text_tag = rng.choice(_ITEMS)
+    section = etree.Element("table" if line_tag == "td" else "div")
+    if rng.random() < 0.5:
         _add(section, rng.choice(["h2", "h3", "b"]), _label(texts, rng, 14))
-    item_tag, text_tag = rng.choice([("div", "p"), ("div", "div"), ("li", "p"), ("td", "font")])
-    is_stamp_first, is_linked, longest = rng.random() < 0.6, rng.random() < 0.5, rng.randint(1, 5)
-    for _ in range(rng.randint(2, 12)):
-        item = _add(section, item_tag)
-        line = _add(item, "div" if are_comments or is_linked else "h4")
+    are_comments, is_signed_below = rng.random() < 0.7, rng.random() < 0.4
+    name_tag, longest = rng.choice(["a", "b"]), rng.choice([100, 150, 300, 600])
+    for _ in range(rng.randint(2, rng.choice([4, 12]))):
+        item = section if line_tag == "td" else _add(section, item_tag)
+        line = _add(item, "tr" if line_tag == "td" else line_tag)
+        cell = _add(line, "td") if line_tag == "td" else line
         if are_comments:
-            name = _add(line, "a" if is_linked else "b", _label(texts, rng, 10))
-            name.tail = " {}-{}-{} {}:{}".format(
-                *(
-                    rng.randint(*span)
-                    for span in ((2003, 2024), (1, 12), (1, 28), (0, 23), (10, 59))
-                )
-            )
+            _add(cell, name_tag, _label(texts, rng, rng.randint(5, 30))).tail = _stamp(rng)
         else:
-            _add(line, "a", _label(texts, rng, 70))
-        for _ in range(rng.randint(1, 2) if are_comments else 1):
-            _add(item, text_tag, _filler(texts, rng, rng.randint(30, 120 * longest)))
-        if are_comments and not is_stamp_first:
+            _add(cell, "a", _label(texts, rng, 70))
+        for _ in range(rng.choice([1, 1, 2]) if are_comments else 1):
+            holder = _add(item, "tr") if line_tag == "td" else item
+            _add(holder, text_tag, _filler(texts, rng, rng.randint(30, longest)))
+        if are_comments and is_signed_below:
             item.append(line)
     place = paragraphs[-1]
-    for _ in range(rng.randint(1, 3)):
+    for _ in range(rng.randint(0, 3)):
         if place.getparent().tag not in ("body", "html"):
             place = place.getparent()
     place.addnext(section)
+    if line_tag != "td" and rng.random() < 0.4:
+        section.tag = "unwrapped"
+        etree.strip_tags(section.getparent(), "unwrapped")
+
+
+def _stamp(rng: random.Random) -> str:
+    spans = (2003, 2024), (1, 12), (1, 28), (0, 23), (10, 59)
+    return " {}-{}-{} {}:{}".format(*(rng.randint(*span) for span in spans))
 
 
 def _filler(texts: list[str], rng: random.Random, longest: int) -> str:

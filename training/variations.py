@@ -21,7 +21,7 @@ from training.grafts import append_others, enrich, interrupt, make_live
 # names, old layout, enriched, live, interrupted, and followed by comments or teasers.
 CHANGES = (
     ("s", "s", "sn", "sb", "sb", "snb", "n", "b", "no", "sno"),
-    ("i", "i", "in", "ib", "f", "sf", "sfb", "fno", "sfno", "sfn"),
+    ("i", "i", "in", "ib", "f", "sf", "sfb", "fno", "sfno", "sfn", "sfnb", "sfnb"),
     ("se", "sen", "seb", "senb", "senb", "senf", "slb", "sln"),
 )
 _SEMANTIC = ("article", "main", "aside", "header", "footer", "section", "figure", "figcaption")

@@ -3,7 +3,7 @@
 import pytest
 
 import harvester
-from tests.core.pages import LAST, LAYOUTS, LEAD, MIDDLE, URL, page
+from tests.core.pages import LAST, LAYOUTS, LEAD, MIDDLE, TITLE, URL, page
 
 BIOGRAPHY = (
     "Ines Varga is a senior reporter at the Estuary Post, where she has covered shipping, ports "
@@ -59,6 +59,10 @@ TOLD = {
     "was a harbour pilot before that.</p></div>",
     "company": "<h3>About Alder Marine</h3><p>Alder Marine has dredged the estuary since 1962 "
     "and employs ninety people.</p>",
+    "gifts": "<div><h3>Who gave</h3><p>Each member of the board had made a "
+    "donation to the contractor's charity.</p></div>",
+    "letter": "<h3>Re: Case 2024/118</h3><p>The authority's letter gives the contractor thirty days "
+    "to hand over its survey reports and its invoices.</p>",
     "share-offer": '<div class="offer-terms"><p>The offer is open until 4 May, and investors may '
     "subscribe for up to 500 shares each.</p></div>",
 }
@@ -85,4 +89,84 @@ def test_a_story_may_speak_of_offers_and_people(name, layout):
 def test_the_story_behind_an_offer_is_kept_if_the_page_has_it(layout):
     rest = f'<div class="paywall"><p>{MIDDLE}</p><p>{LAST}</p></div>'
     html = page(story=f"<p>{LEAD}</p>{BESIDE['offer']}{rest}", layout=layout)
+    assert harvester.extract(html, url=URL).text.split("\n\n") == [LEAD, MIDDLE, LAST]
+
+
+REPLIES = (
+    "About time somebody looked at this. I worked on those boats for years and we all knew.",
+    "So who signed the invoices? That is the name I want to see, and I doubt we ever will.",
+    "The channel is still too shallow at low tide, so heaven knows what they were paid for.",
+)
+ADVERT = '<div class="ad-slot"><span>Advertisement</span></div>'
+LINKS = '<div><a href="/a">Rail strike is called off</a><br><a href="/b">Ferry fares rise</a></div>'
+OPENING = f"<p>{LEAD}</p><p>{MIDDLE}</p>"
+SHAPES = {
+    "bare-text-after-an-advert": {"story": f"{OPENING}{ADVERT}{LAST}"},
+    "span-after-links": {"story": f"{OPENING}{LINKS}<span>{LAST}</span>"},
+    "rest-in-a-wrapper": {
+        "story": f'<p>{LEAD}</p>{ADVERT}<div class="k2"><div><p>{MIDDLE}</p><p>{LAST}</p></div></div>'
+    },
+    "rest-in-another-column": {
+        "story": f"<p>{LEAD}</p>",
+        "after": f'{ADVERT}<div class="part-two"><p>{MIDDLE}</p><p>{LAST}</p></div>',
+    },
+    "rest-in-a-page-builder": {
+        "story": f'<p>{LEAD}</p><div class="elementor-widget"><p>{MIDDLE}</p><p>{LAST}</p></div>'
+    },
+    "rest-named-after-the-contents": {"story": f'{OPENING}<div id="toc_2"><p>{LAST}</p></div>'},
+    "replies-in-a-table": {
+        "after": "<table>"
+        + "".join(
+            f"<tr><td><b>pilot{n}</b> 2004-12-27 12:4{n}<tr><td>{text}"
+            for n, text in enumerate(REPLIES)
+        )
+        + "</table>"
+    },
+    "replies-signed-below": {
+        "after": "".join(
+            f'<div><p>{text}</p><small>Posted by <a href="/u">Sam</a> 05/03/2024 10:1{n}</small></div>'
+            for n, text in enumerate(REPLIES)
+        )
+    },
+    "replies-headed-by-the-title": {
+        "after": "".join(
+            f"<div><h4>Re: {TITLE} 2004-12-27 12:4{n}</h4><p>{text}</p></div>"
+            for n, text in enumerate(REPLIES)
+        )
+    },
+    "teasers-in-cells": {
+        "after": "<table><tr>"
+        + "".join(
+            f'<td><a href="/{n}"><b>Harbour pilots speak out, part {n}</b></a><br><br>{text}'
+            for n, text in enumerate(REPLIES)
+        )
+        + "</table>"
+    },
+    "offer-dutch": {
+        "end": "<div><h3>Verder lezen?</h3><p>Met een abonnement leest u onbeperkt alle artikelen, "
+        "op de site en in de app.</p><p>Al abonnee? <a href='/i'>Inloggen</a></p></div>"
+    },
+    "offer-of-membership": {
+        "end": "<div><h3>Become a member</h3><p>Members get unlimited stories, a weekly letter from "
+        "the editor and tickets to our events, for £5 a month.</p><a href='/j'>Join now</a></div>"
+    },
+    "offer-of-a-trial": {
+        "end": "<div><p>You have read all of your free articles this month.</p><p>Start your free "
+        "trial today for unlimited access, and cancel any time.</p><button>Start</button></div>"
+    },
+    "biography-in-italics": {"end": f"<hr><p><em>{BIOGRAPHY}</em></p>"},
+    "two-biographies": {
+        "end": f'<div class="contributors"><div><p>{BIOGRAPHY}</p></div><div><p>'
+        f"{BIOGRAPHY.replace('Ines Varga', 'Ada Reed')}</p></div></div>"
+    },
+    "view-count-in-a-table": {
+        "top": "<table><tr><th>Date<td>2024-03-05<th>Views<td>7435<tr><th>Office<td>Audit</table>"
+    },
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("name", SHAPES)
+def test_the_story_ends_where_it_ends(name, layout):
+    html = page(**{"top": BYLINE} | SHAPES[name], layout=layout)
     assert harvester.extract(html, url=URL).text.split("\n\n") == [LEAD, MIDDLE, LAST]

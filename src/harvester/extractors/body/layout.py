@@ -13,7 +13,9 @@ from harvester.page.tree.masks import CHROME
 from harvester.page.tree.outline import Flags, Floats, Ints, running_total
 from harvester.page.tree.tags import CODES
 
-_FORUM_URL = re.compile(r"[/.](?:forums?|community|discuss(?:ions?)?|threads?|questions?|t)[/.]")
+_FORUM_URL = re.compile(
+    r"[/.](?:forums?|community|discuss(?:ions?)?|(?:show)?threads?|viewtopic|questions?|t)[/.]"
+)
 _ODD_MULTIPLIER = 0x1E3779B97F4A7C15
 _NO_DIGITS = dict.fromkeys(map(ord, "0123456789"))
 

@@ -11,8 +11,8 @@ from harvester.page.tree.outline import Flags, Floats, Ints
 
 _SAMPLE = 80
 _LARGEST = 2000  # past this, one block would outvote the rest of its page
-_KIND_COUNT = 8
-_OTHER, _DIGIT, _STOP, _COLON, _SEPARATOR, _WIDE, _MORE, _THAI = range(_KIND_COUNT)
+_KIND_COUNT = 9
+_OTHER, _DIGIT, _STOP, _COLON, _SEPARATOR, _WIDE, _MORE, _QUOTE, _THAI = range(_KIND_COUNT)
 _KINDS = np.zeros(0x10000, np.uint8)
 _KINDS[0x3040:0xA000] = _KINDS[0xAC00:0xD7A4] = _WIDE
 _KINDS[0x0E00:0x0F00] = _THAI  # with Lao
@@ -22,6 +22,7 @@ for _kind, _characters in {
     _COLON: ":：",
     _SEPARATOR: "|/·•｜>›©@ⓒ",
     _MORE: "…]→",
+    _QUOTE: '"”“」',
 }.items():
     _KINDS[list(map(ord, _characters))] = _kind
 
@@ -46,6 +47,7 @@ class Wording:
         self.has_label: Flags = (shares[_COLON] + shares[_SEPARATOR] > 0) & ~self.ends_sentence
         # A date, a time or a count, as comments and teasers carry.
         self.is_stamp: Flags = (shares[_DIGIT] > 0.15) & (lengths > 7) & (lengths < _SAMPLE)
+        self.ends_quotation: Flags = last == _QUOTE
         self.introduces: Flags = last == _COLON
         copies = Counter(texts)
         self.copies: Ints = np.fromiter(map(copies.__getitem__, texts), np.int64, count)

@@ -52,7 +52,7 @@ def holes(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     is_text = np.where(
         layout.tree.link_share < MOSTLY_LINKED,
         (scores > CONCEIVABLE) & (is_twin | is_sentence),
-        is_twin & is_sentence & (layout.size > PHRASE),
+        is_twin & (is_sentence | layout.wording.ends_quotation) & (layout.size > PHRASE),
     )
     is_text &= is_sibling
     # A lone line that nearly made it, with the story on either side, is part of it.
@@ -104,7 +104,7 @@ def rest_of_structures(layout: Layout, kept: Flags, scores: Floats) -> Flags | N
         return None
     is_table, is_whole = tree.tag == CODES["table"], _STRUCTURE[tree.tag]
     is_whole &= tree.tag[tree.parent] != CODES["li"]  # a nested list goes with the outer one
-    if is_table.any():
+    if np.count_nonzero(is_table):
         # A small table with a header is data too, even if its cells hold tables.
         is_headed = is_table & (tree.count_inside(tree.tag == CODES["th"]) > 1)
         is_headed &= tree.ink < _SMALL_TABLE
@@ -118,7 +118,7 @@ def rest_of_structures(layout: Layout, kept: Flags, scores: Floats) -> Flags | N
     is_mostly_kept = layout.sum_alike(whole, size * kept) > 0.5 * text
     candidates = (whole > 0) & is_open
     candidates &= layout.between(kept) | is_expected | is_mostly_kept
-    if not candidates.any():
+    if not np.count_nonzero(candidates):
         return None
     is_plain = layout.sum_alike(whole, size * tree.link_share) < HALF_LINKED * text
     is_plain &= layout.roles & TRIMMINGS == 0
@@ -135,7 +135,7 @@ def standfirst(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
         return None
     start = layout.headline + 1
     to_story = int((kept & (layout.size > PARAGRAPH))[start:].argmax())
-    if not to_story:
+    if not to_story or layout.size[start : start + to_story].max() <= PHRASE:
         return None
     is_near = (layout.index >= start) & (layout.index < start + min(to_story, _STANDFIRST_REACH))
     is_marked = (layout.described | (layout.close_roles & Role.LEAD != 0)) & (layout.size > PHRASE)
@@ -152,7 +152,7 @@ def subheadings(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     headings: Flags = layout.is_heading & (scores > CONCEIVABLE)
     headings |= layout.tag == CODES["summary"]
     headings &= ~kept & layout.between(kept)
-    if not headings.any():
+    if not np.count_nonzero(headings):
         return None
     headings[:-1] &= kept[1:]
     headings &= (layout.roles & (CHROME | TRIMMINGS) == 0) & (layout.tree.link_share < HALF_LINKED)

@@ -44,7 +44,7 @@ def other_articles(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
         return None
     twins = (layout.styling == layout.styling[headline]) | (layout.tag == CODES["h1"])
     twins[: headline + 1] = False
-    if not twins.any():
+    if not np.count_nonzero(twins):
         return None
     told = (layout.size * (kept & (layout.size > LINE) & (layout.index > headline))).cumsum()
     line = tree.lineage(int(tree.owner[headline]))

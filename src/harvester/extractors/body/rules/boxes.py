@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import re
 
+import numpy as np
+
 from harvester.extractors.body import cues
 from harvester.extractors.body.layout import Layout
 from harvester.extractors.body.rules.thresholds import LINE, LONGEST_LABEL, PARAGRAPH, PHRASE
 from harvester.page.tree import Role
 from harvester.page.tree.masks import VERBATIM
 from harvester.page.tree.outline import Flags, Floats
+from harvester.page.tree.tags import ITALIC
 
 _LARGEST_BOX = 1200
 _SMALLEST_SHARE = 0.08  # of the kept text; the scores can be trusted with anything smaller
@@ -30,11 +33,14 @@ def offers_and_biographies(layout: Layout, kept: Flags, scores: Floats) -> Flags
     totals = mass.cumsum()
     weight = totals[tree.stop[boxes] - 1] - totals[tree.first[boxes] - 1]
     boxes = boxes[(weight > _SMALLEST_SHARE * totals[-1]) & (tree.ink[boxes] < _LARGEST_BOX)]
-    drop = kept & False
-    for box in boxes.tolist():
+    if not len(boxes):
+        return None
+    # Most of the nodes are plain paragraphs.
+    is_box = (layout.span[boxes] > 1) | (tree.own_roles[boxes] & Role.BYLINE != 0)
+    is_box |= ITALIC[tree.tag[tree.inner[tree.first[boxes]]]]
+    drop = np.zeros(len(kept), np.bool_)
+    for box in boxes[is_box].tolist():
         blocks = range(tree.first[box], tree.stop[box])
-        if len(blocks) == 1 and not tree.own_roles[box] & Role.BYLINE:
-            continue
         if layout.roles[blocks[0]] & (VERBATIM | Role.QUOTE):
             continue
         if _is_offer(layout, box, blocks) or _is_biography(layout, box, blocks, opening):
@@ -44,16 +50,16 @@ def offers_and_biographies(layout: Layout, kept: Flags, scores: Floats) -> Flags
 
 def _is_offer(layout: Layout, box: int, blocks: range) -> bool:
     tree = layout.tree
-    if layout.is_heading[blocks[0]] and layout.close_roles[blocks[-1]] & Role.BUTTON:
-        names = tree.classes[tree.style[box]]
-        if _BARRIER.search(names):
-            return True
+    is_pitch = layout.is_heading[blocks[0]] and layout.close_roles[blocks[-1]] & Role.BUTTON
+    if is_pitch and _BARRIER.search(tree.classes[tree.style[box]]):
+        return True
     lines = {block: tree.texts[block].lower() for block in blocks}
+    selling = {block for block, line in lines.items() if cues.speaks_of_an_offer(line)}
+    if not any(cues.is_appeal(lines[block]) for block in selling):
+        return False
     # Lists of perks say anything; the paragraphs around them must be about the offer.
-    prose = [b for b in blocks if layout.size[b] > PHRASE and not layout.roles[b] & Role.LIST]
-    selling = [block for block in prose if cues.speaks_of_an_offer(lines[block])]
-    is_about_it = 3 * layout.size[selling].sum() >= 2 * layout.size[prose].sum() > 0
-    return is_about_it and any(map(cues.is_appeal, lines.values()))
+    prose = {b for b in blocks if layout.size[b] > PHRASE and not layout.roles[b] & Role.LIST}
+    return bool(3 * layout.size[list(prose & selling)].sum() >= 2 * layout.size[list(prose)].sum())
 
 
 def _is_biography(layout: Layout, box: int, blocks: range, opening: int) -> bool:

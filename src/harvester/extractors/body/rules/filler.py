@@ -69,7 +69,7 @@ def repeats(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
         drop[block] = parents[original] != parents[block]
     quotes = passages & ~drop & (layout.size < LONGEST_ASIDE)
     quotes &= layout.roles & _QUOTED != 0
-    if quotes.any():
+    if np.count_nonzero(quotes):
         others = (passages & ~quotes & ~drop).nonzero()[0][:500].tolist()
         story = "\n".join([texts[block] for block in others])
         for block in quotes.nonzero()[0][:50].tolist():

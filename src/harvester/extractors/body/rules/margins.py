@@ -28,6 +28,7 @@ _DAY = re.compile(
 )
 _CLAUSE = re.compile(r"(?: [a-zà-ÿа-я]+\b,?){4}")
 _BYLINE = r"{byline_starts} [A-Z]\S+ [A-Z]"
+_REPLY = re.compile(r"\W{0,2}re ?[:：]")
 _CELL = tag_set("dt dd th td li")
 _MOST_ROWS = 20  # labels and values, counted apart
 
@@ -108,8 +109,15 @@ def comments(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     drop = np.zeros(len(kept), np.bool_)
     for block in (headings[start:stop].nonzero()[0][:100] + start).tolist():
         text = layout.tree.texts[block][:LONGEST_NOTE].lower()
-        if block > paragraphs[1] and cues.heads_comments(text):
+        if block > paragraphs[1] and (cues.heads_comments(text) or _replies(layout, text)):
             drop[block:] = True
         elif block >= paragraphs[-2] and cues.heads_biography(text):
             drop[block : stop + 1] = True
     return drop
+
+
+def _replies(layout: Layout, heading: str) -> bool:
+    """Whether a heading is "Re:" and the story's own headline. A letter's "Re:" names a case."""
+    if layout.headline is None or not _REPLY.match(heading):
+        return False
+    return layout.tree.texts[layout.headline].lower() in heading

@@ -27,13 +27,15 @@ _BAR_FOR_RELATED = 0.96  # a teaser reads like a story, so its score says less
 def hidden(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     """Drop hidden text beside a visible story, unless a click on the story would show it."""
     tree = layout.tree
+    if not np.count_nonzero(kept & (layout.outer_roles & (Role.HIDDEN | Role.POPUP) != 0)):
+        return None
     is_popup = (tree.own_roles & Role.POPUP != 0) & (tree.ink > LONGEST_NOTE)
     dialogs = [
         node
         for node in is_popup.nonzero()[0].tolist()
         if tree.elements[node].get("aria-hidden") == "true"
     ]
-    if not dialogs and not (tree.hidden & kept).any():
+    if not dialogs and not np.count_nonzero(tree.hidden & kept):
         return None
     is_hidden = tree.own_roles & Role.HIDDEN != 0
     is_hidden[dialogs] = True
@@ -55,7 +57,7 @@ def hidden(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
 
 def by_role(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     """Drop what the page itself marks as comments, teasers, bylines and so on."""
-    if not (kept & (layout.roles & (_ASIDES | _OVERLAYS) != 0)).any():
+    if not np.count_nonzero(kept & (layout.roles & (_ASIDES | _OVERLAYS) != 0)):
         return None
     mass = layout.size * kept
     drop: Flags = layout.roles & (Role.CONSENT if layout.is_forum else _OVERLAYS) != 0

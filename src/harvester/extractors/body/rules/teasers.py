@@ -49,7 +49,7 @@ def teasers(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     is_alone &= (layout.roles & Role.LIST == 0) | (is_only_item & (scores < EVEN_ODDS))
     is_alone |= _labelled_links(layout, kept)
     drop: Flags = kept & (in_card | is_alone) & (layout.close_roles & Role.TABLE == 0)
-    if not drop.any():
+    if not np.count_nonzero(drop):
         return None
     story = kept & ~drop & (size > LINE) & ~layout.is_heading
     if story.sum() < 2 and not _is_boxed_with_headline(layout, story, drop):
