@@ -61,8 +61,8 @@ TOLD = {
     "and employs ninety people.</p>",
     "gifts": "<div><h3>Who gave</h3><p>Each member of the board had made a "
     "donation to the contractor's charity.</p></div>",
-    "letter": "<h3>Re: Case 2024/118</h3><p>The authority's letter gives the contractor thirty days "
-    "to hand over its survey reports and its invoices.</p>",
+    "letter": "<h3>Re: Case 2024/118</h3><p>The authority's letter gives the contractor thirty "
+    "days to hand over its survey reports and its invoices.</p>",
     "share-offer": '<div class="offer-terms"><p>The offer is open until 4 May, and investors may '
     "subscribe for up to 500 shares each.</p></div>",
 }
@@ -100,12 +100,11 @@ REPLIES = (
 ADVERT = '<div class="ad-slot"><span>Advertisement</span></div>'
 LINKS = '<div><a href="/a">Rail strike is called off</a><br><a href="/b">Ferry fares rise</a></div>'
 OPENING = f"<p>{LEAD}</p><p>{MIDDLE}</p>"
+REST = f"<p>{MIDDLE}</p><p>{LAST}</p>"
 SHAPES = {
     "bare-text-after-an-advert": {"story": f"{OPENING}{ADVERT}{LAST}"},
     "span-after-links": {"story": f"{OPENING}{LINKS}<span>{LAST}</span>"},
-    "rest-in-a-wrapper": {
-        "story": f'<p>{LEAD}</p>{ADVERT}<div class="k2"><div><p>{MIDDLE}</p><p>{LAST}</p></div></div>'
-    },
+    "rest-in-a-wrapper": {"story": f'<p>{LEAD}</p>{ADVERT}<div class="k2"><div>{REST}</div></div>'},
     "rest-in-another-column": {
         "story": f"<p>{LEAD}</p>",
         "after": f'{ADVERT}<div class="part-two"><p>{MIDDLE}</p><p>{LAST}</p></div>',
@@ -124,7 +123,8 @@ SHAPES = {
     },
     "replies-signed-below": {
         "after": "".join(
-            f'<div><p>{text}</p><small>Posted by <a href="/u">Sam</a> 05/03/2024 10:1{n}</small></div>'
+            f'<div><p>{text}</p><small>Posted by <a href="/u">Sam</a> '
+            f"05/03/2024 10:1{n}</small></div>"
             for n, text in enumerate(REPLIES)
         )
     },
@@ -147,8 +147,9 @@ SHAPES = {
         "op de site en in de app.</p><p>Al abonnee? <a href='/i'>Inloggen</a></p></div>"
     },
     "offer-of-membership": {
-        "end": "<div><h3>Become a member</h3><p>Members get unlimited stories, a weekly letter from "
-        "the editor and tickets to our events, for £5 a month.</p><a href='/j'>Join now</a></div>"
+        "end": "<div><h3>Become a member</h3><p>Members get unlimited stories, a weekly letter "
+        "from the editor and tickets to our events, for £5 a month.</p>"
+        "<a href='/j'>Join now</a></div>"
     },
     "offer-of-a-trial": {
         "end": "<div><p>You have read all of your free articles this month.</p><p>Start your free "
