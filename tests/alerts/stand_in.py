@@ -24,7 +24,7 @@ class StandIn(LocalSite):
     """`violations` lists the calls past a limit.
 
     `trouble[chat]` is called before a message to that chat is taken, and may block or
-    return a reply to give instead.
+    return a reply to give instead. `refuses(call)` may do so for any message.
     """
 
     def __init__(self):
@@ -33,6 +33,8 @@ class StandIn(LocalSite):
         self.attempts = defaultdict(list)
         self.violations = []
         self.trouble = {}
+        self.refuses = lambda call: None
+        self.in_topic = defaultdict(list)
         self.clock = time.monotonic
         self.next_update_id = 500
         self._taken = defaultdict(lambda: deque(maxlen=30))
@@ -64,7 +66,7 @@ class StandIn(LocalSite):
         call = json.loads(request.body)
         chat, text = call["chat_id"], call["text"]
         self.attempts[chat].append(self.clock())
-        if reply := self.trouble.get(chat, lambda: None)():
+        if reply := self.trouble.get(chat, lambda: None)() or self.refuses(call):
             return reply
         if "parse_mode" in call or not 0 < len(text.encode("utf-16-le")) // 2 <= 4096:
             self.violations.append(call)
@@ -80,4 +82,5 @@ class StandIn(LocalSite):
             self._taken[chat].append(now)
             self._taken["all"].append(now)
             self.texts[chat].append(text)
+            self.in_topic[chat, call.get("message_thread_id")].append(text)
         return _result({"message_id": len(self.texts[chat])})

@@ -225,3 +225,38 @@ def test_a_chat_follows_queries(room, telegram):
         room.publish(title)
     assert room.alerts(1, "TSLA laundering") == ["TSLA laundering"]
     assert "Matched: Tesla, Inc., launder*" in telegram.texts[1][-1]
+
+
+def test_each_topic_has_its_own_subscriptions_and_a_closed_one_keeps_its_alerts(room, telegram):
+    def write(topic, text=None, **fields):
+        telegram.write(-5, text, message_thread_id=topic, is_topic_message=True, **fields)
+
+    def heard(topic, start):
+        wait_for(lambda: any(t.startswith(start) for t in telegram.in_topic[-5, topic]), start)
+        return [text.split("\n")[0] for text in telegram.in_topic[-5, topic]]
+
+    room.start(chats=[-5])
+    room.wait_until_stored("Old news")
+    write(7, "/add oil")
+    write(8, "/add oil, gas")
+    write(9, "/add gas")
+    telegram.write(-5, "/list", message_thread_id=3)  # a reply to a message in General
+    heard(None, "You follow nothing")
+    problems = {7: "TOPIC_CLOSED", 9: "message thread not found"}
+    telegram.refuses = lambda call: (
+        (problem := problems.get(call.get("message_thread_id")))
+        and refusal(400, f"Bad Request: {problem}")
+    )
+    room.publish("Oil")
+    heard(8, "Oil")
+    room.publish("Gas")
+    assert heard(8, "Gas") == ["Following oil", "Oil", "Gas"]
+    assert heard(None, "Gas")[1:] == ["Gas"]
+    assert room.log.count("topic 7: Telegram sendMessage failed: Bad Request: TOPIC_CLOSED") == 1
+    del problems[7]
+    write(7, forum_topic_reopened={})
+    assert heard(7, "Oil") == ["Following oil", "Oil"]
+    write(8, "/remove oil")
+    write(7, "/list")
+    heard(8, "Removed oil")
+    heard(7, "oil")

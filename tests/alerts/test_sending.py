@@ -1,25 +1,36 @@
 """The bot's parts, where the whole would take minutes or hide what is checked."""
 
 import asyncio
+import json
 import logging
 import selectors
+import shutil
 import time
 import traceback
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
+import sqlalchemy as sa
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harvester.alerts import Watchlist
+from harvester import alerts
+from harvester.alerts import Watchlist, messages
 from harvester.alerts.tables import open_tables
-from harvester.alerts.telegram import messages, outbox
+from harvester.alerts.telegram import outbox
 from harvester.alerts.telegram.chats import Chats, Followed
 from harvester.alerts.telegram.client import Client, TelegramError
+from harvester.alerts.telegram.commands import Commands
+from harvester.alerts.telegram.outbox import Place
 from harvester.alerts.telegram.sender import Sender
 from harvester.crawler import Config, Record
 from harvester.crawler.config.settings import TelegramSettings
+from harvester.crawler.store.database import migrate, open_store
+from harvester.crawler.store.keys import digest
 from harvester.crawler.store.threaded import Store
+from harvester.crawler.store.types import Instant
 from tests.alerts.stand_in import TOKEN, refusal
 from tests.localsite import Reply
 
@@ -52,7 +63,7 @@ def send_all(telegram, tmp_path, queued, speed=1):
         telegram.clock = asyncio.get_running_loop().time
         async with Store(url) as store, Client(settings(telegram)) as client:
             for chat, text in queued:
-                await store.run(outbox.put_reply, chat, text)
+                await store.run(outbox.put_reply, Place(chat), text)
             chats = Chats(settings(telegram), Watchlist([]))
             async with asyncio.TaskGroup() as tasks:
                 Sender(client, store, chats, tasks).wake(chat for chat, _ in queued)
@@ -93,11 +104,90 @@ def test_passing_errors_are_retried_and_a_refused_message_is_skipped(telegram, t
     assert telegram.attempts[1][1] - telegram.attempts[1][0] >= 7
 
 
+def test_a_message_that_always_fails_gives_way_to_a_notice(telegram, tmp_path, caplog):
+    telegram.refuses = lambda call: "bad" in call["text"] and refusal(500, "Internal Server Error")
+    send_all(telegram, tmp_path, [(1, "a"), (1, "bad"), (1, "c")], speed=20)
+    assert [text.split("\n")[0] for text in telegram.texts[1]] == [
+        "a",
+        "A message could not be delivered",
+        "c",
+    ]
+    assert "dropped the message 'bad'" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        refusal(502, "Bad Gateway"),
+        refusal(400, "Bad Request: not enough rights to send text messages to the chat"),
+        refusal(400, "Bad Request: need administrator rights in the channel chat"),
+        refusal(403, "Forbidden: CHAT_WRITE_FORBIDDEN"),
+    ],
+)
+def test_long_trouble_with_a_chat_loses_nothing(telegram, tmp_path, caplog, reply):
+    tries = []
+
+    def refuses(call):  # it ends just before a message's own try
+        tries.extend([call] * (call["text"] == "a"))
+        return len(tries) < 7 and reply
+
+    telegram.refuses = refuses
+    send_all(telegram, tmp_path, [(1, "a"), (1, "b")], speed=100)
+    assert telegram.texts[1] == ["a", "b"]
+    assert json.loads(reply.body)["description"] in caplog.text
+
+
+def test_a_chat_hears_of_a_story_again_only_for_a_new_term(telegram, store_url):
+    engine = open_tables(Config.from_dict({"store": store_url, "sites": ["http://a/"]}).store)
+
+    def announce(article, title):
+        copy = replace(record(title=title), id=article, story="1")
+        with engine.begin() as connection:
+            return Chats(settings(telegram), Watchlist([])).announce(connection, [copy])
+
+    with engine.begin() as connection:
+        chats = Chats(settings(telegram), Watchlist([]))
+        for place, term in (Place(1), "oil"), (Place(1), "gas"), (Place(2, 7), "coal"):
+            chats.add(connection, place, Followed(term))
+    assert announce("1", "Oil") == {1}
+    assert announce("2", "Oil and coal") == {2}
+    assert announce("3", "Oil, coal and gas") == {1}
+    assert not announce("4", "Gas and coal")
+    engine.dispose()
+
+
+def test_subscriptions_and_messages_of_the_first_schema_keep_working(telegram, store_url, tmp_path):
+    url = Config.from_dict({"store": store_url, "sites": ["http://a/"]}).store
+    first = next(Path(alerts.__file__).with_name("migrations").glob("v0001*.py"))
+    (tmp_path / "released").mkdir()
+    shutil.copy(first, tmp_path / "released")
+    engine = open_store(url)
+    migrate(engine, tmp_path / "released", "alert_version")
+    with engine.begin() as connection:
+        row = {"chat": 1, "id": digest("oil"), "term": "oil", "is_company": False}
+        connection.execute(
+            sa.table("alert_subscriptions", *map(sa.column, row), sa.column("since", Instant))
+            .insert()
+            .values(**row, since=datetime.now(UTC))
+        )
+        row = {"chat": 1, "is_alert": True, "text": "waiting"}
+        connection.execute(sa.table("alert_messages", *map(sa.column, row)).insert().values(row))
+    open_tables(url).dispose()
+    chats = Chats(settings(telegram), Watchlist([]))
+    with engine.begin() as connection:
+        assert outbox.first(connection, 1).text == "waiting"
+        assert chats.announce(connection, [record(title="Oil")]) == {1}
+        assert Commands(chats, Watchlist([])).run(connection, Place(1), "add", "Oil") == (
+            "Already following Oil"
+        )
+    engine.dispose()
+
+
 def test_an_article_is_announced_once_and_not_to_later_subscribers(telegram, store_url):
     engine = open_tables(Config.from_dict({"store": store_url, "sites": ["http://a/"]}).store)
     chats = Chats(settings(telegram), Watchlist([]))
     with engine.begin() as connection:
-        chats.add(connection, -1002003004005, Followed("oil"))
+        chats.add(connection, Place(-1002003004005), Followed("oil"))
         before = datetime.now(UTC) - timedelta(minutes=1)
         assert not chats.announce(connection, [record(before, title="Oil")])
         chats.move(connection, -1002003004005, -1002003004006)
@@ -133,7 +223,9 @@ LONG = st.builds(str.__mul__, st.sampled_from(["a", "😀", "한 ", "x\n"]), st.
 @given(LONG, LONG, LONG, st.integers(1, 3900))
 def test_every_message_fits_and_an_alert_keeps_its_link(title, summary, company, length):
     url = "https://example.com/" + "x" * length
-    alert = messages.alert(record(title=title, summary=summary, url=url, companies=[company]), "t")
+    alert = messages.alert(
+        record(title=title, summary=summary, url=url, companies=[company]), ["t"]
+    )
     assert alert.endswith(url)
     for text in [alert, *messages.split(summary + title)]:
         assert 0 < len(text.encode("utf-16-le")) // 2 <= 4096

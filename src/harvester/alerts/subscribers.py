@@ -7,39 +7,40 @@ from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from harvester.alerts.query import Matcher
 from harvester.alerts.syntax import Listed, LookUp, Node, QueryError, Term, parse
 from harvester.crawler.records import Record
 
 log = logging.getLogger(__name__)
+Chat = TypeVar("Chat")
 
 # One change of subscriptions need not prepare all the other keywords and queries again.
 _term = lru_cache(maxsize=65536)(Term)
 _parse = lru_cache(maxsize=65536)(parse)
 
 
-class Subscription(NamedTuple):
+class Subscription(NamedTuple, Generic[Chat]):
     """A chat follows a keyword, a company by its listed name, or a query, from a moment on.
 
     Nothing in a keyword is an operator.
     """
 
-    chat: int
+    chat: Chat
     term: str
     is_company: bool
     since: datetime
     is_query: bool = False
 
 
-class Subscribers:
+class Subscribers(Generic[Chat]):
     """All subscriptions, searched for in one pass over an article."""
 
     def __init__(
-        self, subscriptions: Iterable[Subscription], look_up: LookUp | None = None
+        self, subscriptions: Iterable[Subscription[Chat]], look_up: LookUp | None = None
     ) -> None:
-        followers: dict[Node, list[Subscription]] = defaultdict(list)
+        followers: dict[Node, list[Subscription[Chat]]] = defaultdict(list)
         for each in subscriptions:
             try:
                 followers[_tree(each, look_up)].append(each)
@@ -48,11 +49,11 @@ class Subscribers:
         self._matcher = Matcher(followers)
         self._followers = list(followers.values())
 
-    def match(self, record: Record) -> dict[int, list[str]]:
+    def match(self, record: Record) -> dict[Chat, list[str]]:
         """Return the chats that should hear of an article, with the companies and terms why."""
         if record.first_round:
             return {}
-        matched: dict[int, list[str]] = defaultdict(list)
+        matched: dict[Chat, list[str]] = defaultdict(list)
         for number, (companies, terms) in self._matcher.match(record).items():
             for each in self._followers[number]:
                 if each.since <= record.fetched_at:
@@ -63,7 +64,7 @@ class Subscribers:
         return matched
 
 
-def _tree(subscription: Subscription, look_up: LookUp | None) -> Node:
+def _tree(subscription: Subscription[Chat], look_up: LookUp | None) -> Node:
     if subscription.is_query:
         return _parse(subscription.term, look_up)
     return Listed(subscription.term) if subscription.is_company else _term(subscription.term)

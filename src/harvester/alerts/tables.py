@@ -36,6 +36,7 @@ subscriptions = sa.Table(
     sa.Column("since", Instant),
     # Otherwise the term is taken as it stands, whatever operators it seems to hold.
     sa.Column("is_query", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("topic", sa.BigInteger, nullable=False, server_default="0"),  # `id` includes it
     **TABLE_OPTIONS,
 )
 
@@ -47,6 +48,7 @@ messages = sa.Table(
     sa.Column("chat", sa.BigInteger, nullable=False),
     sa.Column("is_alert", sa.Boolean, nullable=False),
     sa.Column("text", LongText, nullable=False),
+    sa.Column("topic", sa.BigInteger, nullable=False, server_default="0"),
     sa.Index("alert_messages_by_chat", "chat", "is_alert", "id"),
     **TABLE_OPTIONS,
 )
@@ -54,6 +56,16 @@ messages = sa.Table(
 # Articles whose alerts have been queued, since the poller may hand one over twice.
 announced = sa.Table(
     "alert_announced", metadata, sa.Column("article", Hash, primary_key=True), **TABLE_OPTIONS
+)
+
+# The companies and terms by which each chat, topic or `notify` URL has heard of a story.
+told = sa.Table(
+    "alert_told",
+    metadata,
+    sa.Column("recipient", Hash, primary_key=True),
+    sa.Column("story", Hash, primary_key=True),
+    sa.Column("reason", Hash, primary_key=True),
+    **TABLE_OPTIONS,
 )
 
 # A group gets a new id when it becomes a supergroup, while the config still lists the old one.

@@ -132,7 +132,7 @@ class Poller:
         self, stack: AsyncExitStack, store: Store, more_outputs: Sequence[Output]
     ) -> Services:
         config = self._config
-        outputs = [*create_outputs(config.outputs), *self._outputs, *more_outputs]
+        outputs = [*create_outputs(config), *self._outputs, *more_outputs]
         names = [output.name for output in outputs]
         if len(set(names)) < len(names):
             raise InputError(f"each output needs a name of its own, but they are {names}")

@@ -12,6 +12,7 @@ from harvester.alerts.telegram import outbox
 from harvester.alerts.telegram.chats import Chats
 from harvester.alerts.telegram.client import Client
 from harvester.alerts.telegram.commands import Commands
+from harvester.alerts.telegram.outbox import Place
 from harvester.alerts.telegram.sender import Sender, persistently
 from harvester.alerts.telegram.updates import Handled, Receiver
 from harvester.alerts.watchlist import Watchlist
@@ -80,19 +81,19 @@ class Bot(Output):
             raise _PollerStopped
 
     def _follow_up(self, handled: Handled) -> None:
-        self._sender.wake([handled.chat])
+        self._sender.resume(handled.place)
         if handled.search:
-            self._tasks.create_task(self._search(handled.chat, handled.search))
+            self._tasks.create_task(self._search(handled.place, handled.search))
 
-    async def _search(self, chat: int, keyword: str) -> None:
+    async def _search(self, place: Place, keyword: str) -> None:
         reply = "There are no companies to rank: the bot has no watchlist."
         if self._indexer:
             try:
                 # One at a time from each chat, so that a flood of them queues behind the others.
-                async with self._searches.setdefault(chat, asyncio.Lock()):
+                async with self._searches.setdefault(place.chat, asyncio.Lock()):
                     reply = (await self._indexer.related(keyword, _RELATED_IN_REPLY)).to_text()
             except HarvesterError as error:
-                log.warning("chat %s: the search failed: %s", chat, error)
+                log.warning("chat %s: the search failed: %s", place, error)
                 reply = "The search failed. Please try again later."
-        await persistently(self._store, outbox.put_reply, chat, reply)
-        self._sender.wake([chat])
+        await persistently(self._store, outbox.put_reply, place, reply)
+        self._sender.wake([place.chat])

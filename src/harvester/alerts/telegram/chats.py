@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from harvester.alerts import messages, told
 from harvester.alerts.phrases import Keyword
 from harvester.alerts.subscribers import Subscribers, Subscription
 from harvester.alerts.tables import announced, moves, subscriptions
-from harvester.alerts.telegram import messages, outbox
+from harvester.alerts.telegram import outbox
+from harvester.alerts.telegram.outbox import Place
 from harvester.alerts.watchlist import Watchlist
 from harvester.crawler.config.settings import TelegramSettings
 from harvester.crawler.records import Record
@@ -35,6 +37,10 @@ class Followed(NamedTuple):
             return digest("company" if self.is_company else "query", self.term)
         return digest(Keyword(self.term).spelling.casefold())
 
+    def id_in(self, place: Place) -> str:
+        """Return the id of its row, which differs between the topics of a chat."""
+        return digest(self.id, str(place.topic)) if place.topic else self.id
+
 
 class Chats:
     """The subscriptions in the store, and the alerts that follow from them."""
@@ -42,7 +48,7 @@ class Chats:
     def __init__(self, settings: TelegramSettings, watchlist: Watchlist) -> None:
         self._settings = settings
         self._watchlist = watchlist
-        self._subscribers: Subscribers | None = None
+        self._subscribers: Subscribers[Place] | None = None
 
     def served(self, connection: sa.Connection, chats: Sequence[int]) -> set[int]:
         """Return those of the chats that the config allows."""
@@ -52,22 +58,27 @@ class Chats:
         moved = connection.scalars(sa.select(moves.c.new_chat).where(moves.c.old_chat.in_(listed)))
         return {*listed, *moved}.intersection(chats)
 
-    def terms(self, connection: sa.Connection, chat: int) -> dict[str, Followed]:
-        """Return a chat's subscriptions by id."""
-        rows = connection.execute(sa.select(subscriptions).where(subscriptions.c.chat == chat))
+    def terms(self, connection: sa.Connection, place: Place) -> dict[str, Followed]:
+        """Return a place's subscriptions by the id of their row."""
+        rows = connection.execute(sa.select(subscriptions).where(place.rows(subscriptions)))
         return {row.id: Followed(row.term, row.is_company, row.is_query) for row in rows}
 
-    def add(self, connection: sa.Connection, chat: int, followed: Followed) -> None:
-        row = {"chat": chat, "id": followed.id, "since": _now(), **followed._asdict()}
-        self._change(connection, subscriptions.insert().values(row))
+    def count(self, connection: sa.Connection, chat: int) -> int:
+        """Count a chat's subscriptions, in all its topics."""
+        query = sa.select(sa.func.count()).where(subscriptions.c.chat == chat)
+        return connection.scalar(query) or 0
 
-    def remove(self, connection: sa.Connection, chat: int, ids: Sequence[str]) -> None:
-        mine = (subscriptions.c.chat == chat) & subscriptions.c.id.in_(ids)
+    def add(self, connection: sa.Connection, place: Place, followed: Followed) -> None:
+        row = {"id": followed.id_in(place), "since": _now(), **followed._asdict()}
+        self._change(connection, subscriptions.insert().values(row | place._asdict()))
+
+    def remove(self, connection: sa.Connection, place: Place, ids: Sequence[str]) -> None:
+        mine = place.rows(subscriptions) & subscriptions.c.id.in_(ids)
         self._change(connection, subscriptions.delete().where(mine))
 
     def pause(self, connection: sa.Connection, chat: int) -> None:
         """Send a chat nothing more, but keep its subscriptions in case it comes back."""
-        outbox.clear(connection, chat)
+        outbox.clear_chat(connection, chat)
         mine = subscriptions.c.chat == chat
         self._change(connection, subscriptions.update().where(mine).values(since=None))
 
@@ -80,13 +91,23 @@ class Chats:
         log.info("chat %s has become chat %s", old, new)
         connection.execute(moves.delete().where(moves.c.new_chat == new))
         connection.execute(moves.insert(), {"old_chat": old, "new_chat": new})
-        self.remove(connection, old, list(self.terms(connection, new)))
-        mine = subscriptions.c.chat == old
-        self._change(connection, subscriptions.update().where(mine).values(chat=new))
+        self.merge(connection, Place(old), Place(new))
+
+    def merge(self, connection: sa.Connection, old: Place, new: Place) -> None:
+        """Give one place's subscriptions and messages to another."""
+        there = self.terms(connection, new)
+        for key, followed in self.terms(connection, old).items():
+            if (new_key := followed.id_in(new)) in there:
+                self.remove(connection, old, [key])
+                continue
+            row = subscriptions.update().where(old.rows(subscriptions), subscriptions.c.id == key)
+            self._change(connection, row.values(id=new_key, **new._asdict()))
+            there[new_key] = followed
         outbox.move(connection, old, new)
+        told.move(connection, _recipient(old), _recipient(new))
 
     def announce(self, connection: sa.Connection, records: Sequence[Record]) -> set[int]:
-        """Queue the alerts about new articles, each once, and return the chats that got any."""
+        """Queue the alerts about new stories, each once, and return the chats that got any."""
         if not self._subscribers:
             self._subscribers = Subscribers(self._active(connection), self._watchlist.look_up)
         known = sa.select(announced).where(announced.c.article.in_([each.id for each in records]))
@@ -95,29 +116,36 @@ class Chats:
         for record in records:
             if record.id not in done and (matched := self._subscribers.match(record)):
                 connection.execute(announced.insert(), {"article": record.id})
-                texts = {chat: messages.alert(record, terms) for chat, terms in matched.items()}
-                outbox.put_alerts(connection, texts)
-                chats.update(matched)
+                for place, terms in matched.items():
+                    if news := told.untold(connection, _recipient(place), record, terms):
+                        told.remember(connection, news)
+                        outbox.put_alert(connection, place, messages.alert(record, terms))
+                        chats.add(place.chat)
         return chats
 
-    def _active(self, connection: sa.Connection) -> Iterator[Subscription]:
+    def _active(self, connection: sa.Connection) -> Iterator[Subscription[Place]]:
         query = sa.select(subscriptions).where(subscriptions.c.since.is_not(None))
         rows = connection.execute(query).all()
         served = self.served(connection, [row.chat for row in rows])
         listed = {company.name for company in self._watchlist.companies}
-        for chat, _, term, is_company, since, is_query in rows:
+        for chat, _, term, is_company, since, is_query, topic in rows:
             if chat not in served:
                 continue
+            place = Place(chat, topic)
             if not is_company or term in listed:
-                yield Subscription(chat, term, is_company, since, is_query)
+                yield Subscription(place, term, is_company, since, is_query)
             elif renamed := self._watchlist.look_up(term):
-                yield from (Subscription(chat, name, True, since) for name in renamed)
+                yield from (Subscription(place, name, True, since) for name in renamed)
             elif Keyword(term):  # the watchlist has dropped it, but the subscriber has not
-                yield Subscription(chat, term, False, since)
+                yield Subscription(place, term, False, since)
 
     def _change(self, connection: sa.Connection, statement: sa.Executable) -> None:
         if connection.execute(statement).rowcount:
             self._subscribers = None
+
+
+def _recipient(place: Place) -> str:
+    return digest("telegram", *map(str, place))
 
 
 def _now() -> datetime:

@@ -13,6 +13,11 @@ from harvester.errors import HarvesterError, InputError
 
 LONG_POLL = 25
 _LOGGERS = ("httpx", "httpcore.http11")
+_TOPIC_GONE = re.compile(r"thread not found|TOPIC_DELETED|TOPIC_ID_INVALID", re.IGNORECASE)
+_BARRED = re.compile(
+    r"TOPIC_CLOSED|topic (is )?closed|\brights\b|CHAT_\w*(FORBIDDEN|RESTRICTED|REQUIRED)",
+    re.IGNORECASE,
+)
 
 
 class TelegramError(HarvesterError):
@@ -28,6 +33,15 @@ class TelegramError(HarvesterError):
     def is_chat_gone(self) -> bool:
         """The bot was blocked or thrown out, or the chat was deleted."""
         return self.code == 403 or (self.code == 400 and "chat not found" in str(self).lower())
+
+    @property
+    def is_topic_gone(self) -> bool:
+        return self.code == 400 and bool(_TOPIC_GONE.search(str(self)))
+
+    @property
+    def is_barred(self) -> bool:
+        """The message is sound, but its topic is closed or the bot may not write there."""
+        return self.code in (400, 403) and bool(_BARRED.search(str(self)))
 
 
 class Client:

@@ -11,13 +11,14 @@ from harvester.alerts.phrases import Keyword
 from harvester.alerts.syntax import Listed, Node, QueryError, Term, parse
 from harvester.alerts.telegram import outbox
 from harvester.alerts.telegram.chats import Chats, Followed
+from harvester.alerts.telegram.outbox import Place
 from harvester.alerts.watchlist import Watchlist
 
 MOST_TERMS = 200
 LONGEST_TERM = 100
 LONGEST_QUERY = 1000
 HELP = """\
-I send you each new article that mentions something you follow.
+I send you each new story that mentions something you follow.
 
 /add TERM, TERM - follow keywords, companies or queries
 /remove TERM, TERM - stop following them
@@ -42,28 +43,33 @@ class Commands:
         self._chats = chats
         self._watchlist = watchlist
 
-    def run(self, connection: sa.Connection, chat: int, command: str, argument: str) -> str | None:
+    def run(
+        self, connection: sa.Connection, place: Place, command: str, argument: str
+    ) -> str | None:
         """Return the reply, or None for a command that is not this bot's."""
         if command in ("add", "remove", "s") and not Keyword(argument):
             return f"Give a keyword or a company, as in: /{command} battery"
         match command:
             case "add":
-                return self._add(connection, chat, argument)
+                return self._add(connection, place, argument)
             case "remove":
-                return self._remove(connection, chat, argument)
+                return self._remove(connection, place, argument)
             case "list":
-                terms = sorted(self._chats.terms(connection, chat).values())
+                terms = sorted(self._chats.terms(connection, place).values())
                 return "\n".join(map(_label, terms)) or "You follow nothing. Try /add."
             case "stop":
-                self._chats.remove(connection, chat, list(self._chats.terms(connection, chat)))
-                outbox.clear(connection, chat)
+                self._chats.remove(connection, place, list(self._chats.terms(connection, place)))
+                outbox.clear(connection, place)
+                if self._chats.count(connection, place.chat):
+                    return "Stopped here. Other topics keep what they follow."
                 return "Stopped. You follow nothing now."
             case "help" | "start":
                 return HELP
         return None
 
-    def _add(self, connection: sa.Connection, chat: int, argument: str) -> str:
-        followed = set(self._chats.terms(connection, chat))
+    def _add(self, connection: sa.Connection, place: Place, argument: str) -> str:
+        followed = set(self._chats.terms(connection, place))
+        elsewhere = self._chats.count(connection, place.chat) - len(followed)
         lines = []
         for typed in self._split(argument):
             try:
@@ -75,21 +81,21 @@ class Commands:
                 kind, most = (
                     ("query", LONGEST_QUERY) if each.is_query else ("keyword", LONGEST_TERM)
                 )
-                if each.id in followed:
+                if each.id_in(place) in followed:
                     lines.append(f"Already following {_label(each)}")
                 elif len(each.term) > most and not each.is_company:
                     lines.append(f"Not added: a {kind} has at most {most} characters.")
-                elif len(followed) >= MOST_TERMS:
+                elif len(followed) + elsewhere >= MOST_TERMS:
                     last = f"Not added, from {each.term} on: the limit is {MOST_TERMS} terms."
                     return "\n".join([*lines, last])
                 else:
-                    self._chats.add(connection, chat, each)
-                    followed.add(each.id)
+                    self._chats.add(connection, place, each)
+                    followed.add(each.id_in(place))
                     lines.append(f"Following {_label(each)}")
         return "\n".join(lines)
 
-    def _remove(self, connection: sa.Connection, chat: int, argument: str) -> str:
-        followed = self._chats.terms(connection, chat)
+    def _remove(self, connection: sa.Connection, place: Place, argument: str) -> str:
+        followed = self._chats.terms(connection, place)
         # Also as /list shows them, whatever the watchlist has come to say since.
         shown = {key: Followed(each.term).id for key, each in followed.items()}
         whole = Followed(argument).id in shown.values()
@@ -97,9 +103,10 @@ class Commands:
         for typed in [argument] if whole else self._split(argument):
             ids = []
             with suppress(QueryError):
-                ids = [each.id for each in self._meanings(typed) if each.id in followed]
+                meant = (each.id_in(place) for each in self._meanings(typed))
+                ids = [key for key in meant if key in followed]
             ids = ids or [key for key in followed if shown[key] == Followed(typed).id]
-            self._chats.remove(connection, chat, ids)
+            self._chats.remove(connection, place, ids)
             lines += [f"Removed {_label(followed.pop(key))}" for key in ids]
             if not ids:
                 lines.append(f"You do not follow {typed}. See /list.")

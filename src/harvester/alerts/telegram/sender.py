@@ -4,16 +4,21 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from collections import deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Concatenate, ParamSpec, TypeVar
 
 import sqlalchemy as sa
 
+from harvester.alerts import messages
 from harvester.alerts.telegram import outbox
 from harvester.alerts.telegram.chats import Chats
 from harvester.alerts.telegram.client import Client, TelegramError
+from harvester.alerts.telegram.outbox import Message, Place
+from harvester.crawler.services import wait
 from harvester.crawler.store.database import StoreError
 from harvester.crawler.store.threaded import Store
 from harvester.plumbing.backoff import backoff
@@ -42,12 +47,23 @@ async def persistently(
         await asyncio.sleep(back_off(failures))
 
 
+@dataclass
+class _Trouble:
+    """What holds up one chat's messages."""
+
+    paused: dict[int, float] = field(default_factory=dict)  # when to try each topic again
+    refusals: Counter[int] = field(default_factory=Counter)  # in a row, by topic
+    failures: Counter[int] = field(default_factory=Counter)  # by message
+    noticed: set[int] = field(default_factory=set)  # the messages that a notice stands in for
+
+
 class Sender:
     """Runs one task for each chat that has messages, so that none waits for another."""
 
     def __init__(self, client: Client, store: Store, chats: Chats, tasks: asyncio.TaskGroup):
         self._client, self._store, self._chats, self._tasks = client, store, chats, tasks
         self._woken: dict[int, asyncio.Event] = {}
+        self._troubles: dict[int, _Trouble] = defaultdict(_Trouble)
         self._slots = asyncio.Semaphore(PER_SECOND)
         self._in_flight: set[asyncio.Task[None]] = set()
         # A run that has just ended may have sent something within the last second.
@@ -60,6 +76,11 @@ class Sender:
                 self._woken[chat] = asyncio.Event()
                 self._tasks.create_task(self._serve(chat))
             self._woken[chat].set()
+
+    def resume(self, place: Place) -> None:
+        """Do as `wake`, for a place that has been heard from and so may be open again."""
+        self._troubles[place.chat].paused.pop(place.topic, None)
+        self.wake([place.chat])
 
     async def finish(self) -> None:
         """After the tasks are cancelled, see the messages in flight through, so none repeats."""
@@ -76,8 +97,9 @@ class Sender:
         await asyncio.sleep(self._opens_at - clock())
         while True:
             woken.clear()
-            if not await persistently(self._store, outbox.first, chat):
-                await woken.wait()
+            if not await self._first(chat):
+                paused = self._troubles[chat].paused.values()
+                await wait(woken, min(paused) - clock() if paused else None)
                 continue
             try:
                 await self._send_in_turn(chat)
@@ -102,22 +124,73 @@ class Sender:
         asyncio.get_running_loop().call_later(1, self._slots.release)
         await asyncio.shield(flight)
 
+    async def _first(self, chat: int) -> Message | None:
+        trouble, now = self._troubles[chat], asyncio.get_running_loop().time()
+        trouble.paused = {topic: end for topic, end in trouble.paused.items() if end > now}
+        return await persistently(self._store, outbox.first, chat, list(trouble.paused))
+
     async def _send_first(self, chat: int) -> None:
         # Read again: /stop may have emptied the queue during the wait for a slot.
-        if not (message := await persistently(self._store, outbox.first, chat)):
+        if not (message := await self._first(chat)):
             return
+        place, trouble = Place(chat, message.topic), self._troubles[chat]
         try:
-            await self._client.call("sendMessage", chat_id=chat, text=message[1])
+            await self._post(place, message.text)
         except TelegramError as error:
-            if error.moved_to:
-                await persistently(self._store, self._chats.move, chat, error.moved_to)
-                self.wake([error.moved_to])
+            if await self._is_fault_of_place(place, error):
                 return
-            if error.is_chat_gone:
-                log.warning("chat %s: %s; paused until it sends a command", chat, error)
-                await persistently(self._store, self._chats.pause, chat)
-                return
-            if error.code != 400:
+            if error.code != 400 and (error.code == 429 or message.id not in trouble.noticed):
+                if await self._is_noticed(place, message, error):
+                    return
                 raise
-            log.warning("chat %s: %s; dropped that message", chat, error)
-        await persistently(self._store, outbox.remove, message[0])
+            log.warning("chat %s: %s; dropped the message %r", place, error, message.text)
+        if trouble.refusals.pop(place.topic, None):
+            log.info("chat %s takes messages again", place)
+        del trouble.failures[message.id]
+        trouble.noticed.discard(message.id)
+        await persistently(self._store, outbox.remove, message.id)
+
+    async def _post(self, place: Place, text: str) -> None:
+        topic = {"message_thread_id": place.topic} if place.topic else {}
+        await self._client.call("sendMessage", chat_id=place.chat, text=text, **topic)
+
+    async def _is_fault_of_place(self, place: Place, error: TelegramError) -> bool:
+        """Deal with an error that any message to this place would get."""
+        chat, trouble = place.chat, self._troubles[place.chat]
+        if error.moved_to:
+            await persistently(self._store, self._chats.move, chat, error.moved_to)
+            self.wake([error.moved_to])
+        elif error.is_topic_gone and place.topic:
+            log.warning("chat %s: %s; its alerts go to General from now on", place, error)
+            await persistently(self._store, self._chats.merge, place, Place(chat))
+        elif error.is_barred:
+            if not trouble.refusals[place.topic]:
+                log.warning(
+                    "chat %s: %s; paused, and its alerts are kept until the topic is reopened or "
+                    "the bot is given the right to write",
+                    *(place, error),
+                )
+            trouble.refusals[place.topic] += 1
+            pause = 2 * back_off(trouble.refusals[place.topic])
+            trouble.paused[place.topic] = asyncio.get_running_loop().time() + pause
+        elif error.is_chat_gone:
+            log.warning("chat %s: %s; paused until it sends a command", chat, error)
+            await persistently(self._store, self._chats.pause, chat)
+        else:
+            return False
+        return True
+
+    async def _is_noticed(self, place: Place, message: Message, error: TelegramError) -> bool:
+        """Count a failure, and after many send a notice. Then the message gets one last try."""
+        if error.code == 429:
+            return False
+        trouble = self._troubles[place.chat]
+        trouble.failures[message.id] += 1
+        if trouble.failures[message.id] >= messages.TRIES_BEFORE_NOTICE:
+            link = message.text.rpartition("\n")[2] if message.is_alert else ""
+            for notice in messages.notices(link):
+                with suppress(TelegramError):
+                    await self._post(place, notice)
+                    trouble.noticed.add(message.id)
+                    return True
+        return False

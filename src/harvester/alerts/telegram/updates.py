@@ -16,6 +16,7 @@ from harvester.alerts.telegram import outbox
 from harvester.alerts.telegram.chats import Chats
 from harvester.alerts.telegram.client import LONG_POLL, Client, TelegramError
 from harvester.alerts.telegram.commands import Commands
+from harvester.alerts.telegram.outbox import Place
 from harvester.alerts.telegram.sender import back_off, persistently
 from harvester.crawler.store.threaded import Store
 
@@ -28,9 +29,9 @@ _KINDS = ["message", "channel_post"]
 
 
 class Handled(NamedTuple):
-    """A chat whose queue may have grown, and the keyword if it asked for a search."""
+    """A place whose queue may have grown, and the keyword if it asked for a search."""
 
-    chat: int
+    place: Place
     search: str | None = None
 
 
@@ -85,20 +86,27 @@ class Receiver:
         new = message.get("migrate_to_chat_id", chat)
         if old != new and self._chats.served(connection, [old]):
             self._chats.move(connection, old, new)
-            return Handled(new)
+            return Handled(Place(new))
+        # Outside a topic, `message_thread_id` is a thread of replies, which takes no messages.
+        is_in_topic = message.get("is_topic_message")
+        place = Place(chat, message.get("message_thread_id", 0) if is_in_topic else 0)
+        if "forum_topic_reopened" in message and self._chats.served(connection, [chat]):
+            return Handled(place)
         command = _COMMAND.fullmatch(message.get("text", "").strip())
         if not command or (command[2] or self._username).lower() != self._username.lower():
             return None
         if not self._chats.served(connection, [chat]):
             log.warning("ignored chat %s: add it to `telegram.chats` to serve it", chat)
             return None
-        return self._obey(connection, chat, command[1].lower(), command[3] or "")
+        return self._obey(connection, place, command[1].lower(), command[3] or "")
 
-    def _obey(self, connection: sa.Connection, chat: int, command: str, argument: str) -> Handled:
-        self._chats.resume(connection, chat)
-        reply = self._commands.run(connection, chat, command, argument)
+    def _obey(
+        self, connection: sa.Connection, place: Place, command: str, argument: str
+    ) -> Handled:
+        self._chats.resume(connection, place.chat)
+        reply = self._commands.run(connection, place, command, argument)
         if reply is None and command == "s":
-            return Handled(chat, " ".join(argument.split()))
-        if reply or chat > 0:  # in a group, an unknown command may be another bot's
-            outbox.put_reply(connection, chat, reply or "I do not know that command. See /help.")
-        return Handled(chat)
+            return Handled(place, " ".join(argument.split()))
+        if reply or place.chat > 0:  # in a group, an unknown command may be another bot's
+            outbox.put_reply(connection, place, reply or "I do not know that command. See /help.")
+        return Handled(place)

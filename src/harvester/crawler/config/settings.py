@@ -23,7 +23,7 @@ from pydantic import (
     model_validator,
 )
 
-from harvester.crawler.config.plugins import load_extractors
+from harvester.crawler.config.plugins import from_alerts, load_extractors
 from harvester.crawler.config.secrets import Secrets, secrets_in
 from harvester.crawler.config.setting_types import (
     CronText,
@@ -46,12 +46,13 @@ from harvester.crawler.config.yaml_file import (
     ConfigError,
     ConfigFile,
     UnknownKeyError,
+    problem_at,
     refusal,
     suggest,
 )
 from harvester.crawler.store.database import store_url
 from harvester.crawler.store.keys import digest
-from harvester.errors import InputError
+from harvester.errors import HarvesterError, InputError
 from harvester.plumbing.urls import key_text
 
 
@@ -177,6 +178,7 @@ class OutputClass:
     """`module:Class` in `outputs/`. It is imported on first use, and called with its setting."""
 
     path: str
+    in_alerts: bool = False  # then it is there, and gets its whole item and the config
 
 
 class OutputSettings(Settings):
@@ -185,6 +187,8 @@ class OutputSettings(Settings):
     jsonl: Annotated[LinesPath | None, OutputClass("jsonl:JsonLinesFile")] = None
     kafka: Annotated[KafkaSettings | None, OutputClass("kafka:KafkaOutput")] = None
     stdout: Annotated[bool, OutputClass("jsonl:StandardOutput")] = False
+    notify: Annotated[SecretStr | None, OutputClass("notify:Notify", in_alerts=True)] = None
+    match: str | None = None
 
     def chosen(self) -> list[tuple[str, OutputClass]]:
         """Return the kinds that the item names, with their classes. A valid one names one."""
@@ -197,8 +201,12 @@ class OutputSettings(Settings):
 
     @classmethod
     def _spelt_out(cls, data: Any) -> Any:
-        if data in ("stdout", {"stdout": None}, {"stdout": {}}):
+        if data == "stdout":
             return {"stdout": True}
+        if isinstance(data, Mapping) and data.get("stdout", False) in (None, {}):
+            return {**data, "stdout": True}
+        if isinstance(data, str) and "://" in data:  # which may be a secret
+            raise ValueError("write a URL as `- notify: URL`")
         if isinstance(data, str) and data not in cls.model_fields:
             raise ValueError(f"unknown output {data!r}: {suggest(data, cls.model_fields)}")
         return {} if isinstance(data, str) else data
@@ -207,7 +215,7 @@ class OutputSettings(Settings):
     def _one_kind(self) -> Self:
         if len(self.chosen()) != 1:
             raise ValueError(
-                "each output is one list item: `- stdout`, `- jsonl: FILE` "
+                "each output is one list item: `- stdout`, `- jsonl: FILE`, `- notify: URL` "
                 "or `- kafka: {servers: HOST:PORT, topic: NAME}`"
             )
         return self
@@ -237,6 +245,7 @@ class Config(Settings):
 
     sites: Annotated[tuple[Site, ...], BeforeValidator(listed)]
     store: str = Field("sqlite:///harvester.db", validate_default=True, repr=False)
+    watchlist: FilePath | None = None  # before `outputs`, whose check needs it
     outputs: Annotated[tuple[OutputSettings, ...], BeforeValidator(listed)] = ()
     delay: Seconds = 1.0
     timeout: Period = 30.0
@@ -245,7 +254,6 @@ class Config(Settings):
     workers: int | None = Field(None, ge=1)
     metrics: MetricsSettings | None = None
     archive: FilePath | None = None
-    watchlist: FilePath | None = None
     telegram: TelegramSettings | None = None
 
     _path: Path | None = PrivateAttr(None)
@@ -306,4 +314,17 @@ class Config(Settings):
     def _each_output_once(cls, outputs: tuple[OutputSettings, ...]) -> tuple[OutputSettings, ...]:
         if any(output in outputs[:index] for index, output in enumerate(outputs)):
             raise ValueError("an output is listed twice")
+        return outputs
+
+    @field_validator("outputs")
+    @classmethod
+    def _sound_queries(
+        cls, outputs: tuple[OutputSettings, ...], info: ValidationInfo
+    ) -> tuple[OutputSettings, ...]:
+        for index, output in enumerate(outputs):
+            try:
+                if output.match is not None:
+                    from_alerts("filters:check")(output.match, info.data.get("watchlist"))
+            except HarvesterError as error:
+                raise problem_at((index, "match"), error) from None
         return outputs

@@ -126,6 +126,13 @@ class ConfigFile:
         return quote(value, safe="") if is_url_password else value
 
 
+def problem_at(place: Place, cause: Exception) -> ValidationError:
+    """Return what a validator raises to blame a place within its own value."""
+    return ValidationError.from_exception_data(
+        "Config", [{"type": "value_error", "loc": place, "input": None, "ctx": {"error": cause}}]
+    )
+
+
 def refusal(error: ValidationError, file: ConfigFile | None) -> ConfigError:
     """Word pydantic's findings for a person. Values are left out, as some are secrets."""
     lines = []

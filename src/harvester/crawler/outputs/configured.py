@@ -8,32 +8,52 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from harvester.crawler.config.settings import KafkaSettings, OutputClass, OutputSettings
+from pydantic import SecretStr
+
+from harvester.crawler.config.plugins import from_alerts
+from harvester.crawler.config.settings import Config, KafkaSettings, OutputClass, OutputSettings
 from harvester.crawler.outputs import Output
 from harvester.crawler.store.keys import digest
 
 
-def create_outputs(settings: Sequence[OutputSettings]) -> Iterator[Output]:
-    for name, output_class, setting in _named(settings):
-        output = pkgutil.resolve_name(f"{__package__}.{output_class.path}")(setting)
+def create_outputs(config: Config) -> Iterator[Output]:
+    for name, kind, output_class, item in _named(config.outputs):
+        if output_class.in_alerts:
+            output = from_alerts(output_class.path)(item, config)
+        else:
+            output = pkgutil.resolve_name(f"{__package__}.{output_class.path}")(getattr(item, kind))
+            if item.match:
+                output = from_alerts("filters:Filtered")(output, item.match, config.watchlist)
         output.name = name
         yield output
 
 
 def destinations(settings: Sequence[OutputSettings]) -> dict[str, str]:
-    """Return a hash of where each output leads, by its name."""
-    return {name: digest(*_place(setting)) for name, _, setting in _named(settings)}
+    """Return a hash of where each output leads, by its name.
+
+    A query counts only between outputs to one place, so that editing it strands no backlog.
+    """
+    places = {name: _place(getattr(item, kind)) for name, kind, _, item in _named(settings)}
+    uses = Counter(places.values())
+    return {
+        name: digest(*place, item.match) if item.match and uses[place] > 1 else digest(*place)
+        for (name, place), item in zip(places.items(), settings, strict=True)
+    }
 
 
-def _named(settings: Sequence[OutputSettings]) -> Iterator[tuple[str, OutputClass, object]]:
+def _named(
+    settings: Sequence[OutputSettings],
+) -> Iterator[tuple[str, str, OutputClass, OutputSettings]]:
     seen = Counter[str]()
-    for each in settings:
-        [(kind, output_class)] = each.chosen()
+    for item in settings:
+        [(kind, output_class)] = item.chosen()
         seen[kind] += 1
-        yield f"{kind}-{seen[kind]}" if seen[kind] > 1 else kind, output_class, getattr(each, kind)
+        yield f"{kind}-{seen[kind]}" if seen[kind] > 1 else kind, kind, output_class, item
 
 
-def _place(setting: object) -> list[str]:
+def _place(setting: object) -> tuple[str, ...]:
     if isinstance(setting, KafkaSettings):
-        return [setting.topic, *sorted(setting.servers)]
-    return [os.path.normpath(setting)] if isinstance(setting, Path) else []
+        return setting.topic, *sorted(setting.servers)
+    if isinstance(setting, SecretStr):
+        return (setting.get_secret_value(),)
+    return (os.path.normpath(setting),) if isinstance(setting, Path) else ()

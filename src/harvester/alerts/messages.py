@@ -1,0 +1,72 @@
+"""What alerts and replies say, in plain text."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from harvester.crawler.records import Record
+
+MAX_LENGTH = 4096  # Telegram's
+TRIES_BEFORE_NOTICE = 5
+
+
+def link_of(record: Record) -> str:
+    return record.fields.get("url") or record.fields.get("canonical_url") or ""
+
+
+def alert(
+    record: Record,
+    terms: Sequence[str],
+    *,
+    link: str | None = None,
+    longest: int = MAX_LENGTH,
+    longest_title: int = 500,
+    tidy: Callable[[str], str] = str,
+) -> str:
+    """Return the message about an article, shortened to fit around its link.
+
+    `tidy` rewrites each part but the link.
+    """
+    link = link_of(record) if link is None else link
+    title = _clip(tidy(record.fields.get("title") or record.source), longest_title)
+    lists = ("Companies", record.companies, 1000), ("Matched", terms, 300)
+    facts = [_clip(tidy(f"{label}: {', '.join(of)}"), most) for label, of, most in lists if of]
+    if _length(link) > MAX_LENGTH - 100:
+        link = tidy(f"The link to {record.source} is too long to send.")
+    room = max(longest - _length(link) - 1, 99)
+    summary_room = room - _length("\n\n\n".join([title, *facts])) - 4
+    summary = _clip(tidy(record.fields.get("summary") or ""), summary_room)
+    body = "\n\n".join(filter(None, [title, summary, "\n".join(facts)]))
+    return f"{_clip(body, room)}\n{link}".strip()
+
+
+def notices(link: str) -> list[str]:
+    """Return what to try, in turn, in place of a message that keeps failing.
+
+    If one is taken, the fault is in that message and not in the service, so the rest can go on.
+    """
+    start = "A message could not be delivered\n"
+    return [start + link] * link.startswith("http") + [start + "See harvester's log."]
+
+
+def split(text: str) -> list[str]:
+    """Break a reply between lines into messages that fit."""
+    parts = [""]
+    for line in text.split("\n"):
+        line = _clip(line, MAX_LENGTH - 1) + "\n"
+        if _length(parts[-1] + line) > MAX_LENGTH:
+            parts.append("")
+        parts[-1] += line
+    return list(filter(None, map(str.strip, parts)))
+
+
+def _length(text: str) -> int:
+    """Count in UTF-16 units, the stricter reading of the limit, where an emoji is two."""
+    return len(text.encode("utf-16-le", "ignore")) // 2
+
+
+def _clip(text: str, room: int) -> str:
+    if _length(text) <= room:
+        return text
+    kept = text.encode("utf-16-le", "ignore")[: 2 * (room - 1)].decode("utf-16-le", "ignore")
+    return kept + "…" if room > 0 else ""
