@@ -216,7 +216,7 @@ def test_a_mail_holds_the_article_as_text(wire):
         server.mails = []
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         port = server.server_address[1]
-        url = f"mailto://127.0.0.1:{port}?from=news@example.com&to=desk@example.com"
+        url = f"mailto://127.0.0.1:{port}?from=news@example.com&to=desk@example.com&format=html"
         path = wire.config({"notify": url})
         once(path)
         link = wire.publish("횡령 at A&B\r\nBcc: x@example.com", "See <img src=x> and *this*")
