@@ -67,7 +67,7 @@ def test_an_article_mentions_nobody_and_marks_up_nothing(url, tmp_path, monkeypa
 
     asyncio.run(send())
     [payload] = sent
-    parts = [re.sub(r"\\(.)", r"\1", text) for text in texts(payload)]
+    parts = list(texts(payload))
     assert max(map(len, parts)) <= 2000
     text = "\n".join(parts)
     assert "everyone" in text and "http://a.invalid/%40here" in text

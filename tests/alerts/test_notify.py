@@ -86,7 +86,7 @@ def test_match_filters_each_output_of_a_poller_started_from_python(wire, capsys)
     assert json.loads(capsys.readouterr().out)["title"] == "Birchwood football fraud"
     assert titles("few.jsonl") == ["Birchwood fraud", "Birchwood laundering"]
     assert (len(titles("all.jsonl")), titles("none.jsonl")) == (4, [])
-    assert not any(status(capsys)["backlog"].values())
+    assert not any(status(capsys)["owed"].values())
 
 
 def test_a_filtered_backlog_outlasts_a_change_of_query_and_order(wire):
@@ -163,7 +163,7 @@ def test_an_outage_loses_nothing_and_shows_no_secret(wire, capsys, caplog):
     for title in "One", "Two":
         wire.publish(title)
         assert main(["poll", path, "--once"]) == 1
-    assert status(capsys)["backlog"] == {"notify": 2}
+    assert status(capsys)["owed"] == {"notify": 2}
     wire.refuses = lambda message: None
     once(path)
     assert wire.titles == ["One", "Two"]

@@ -41,8 +41,8 @@ class Service:
         plugin = self._apprise[0]
         self.longest: int = plugin.body_maxlen
         self.is_mail = type(plugin).__name__ == "NotifyEmail"
-        # For a service of Markdown alone, Apprise would escape the dots of our link.
-        is_markdown = plugin.notify_format == apprise.NotifyFormat.MARKDOWN
+        # On its way from text to Markdown, Apprise would escape the dots of our link.
+        is_markdown = plugin.notify_format == "markdown" or "format=markdown" in url.lower()
         self._format = apprise.NotifyFormat.MARKDOWN if is_markdown else apprise.NotifyFormat.TEXT
         self._name = str(plugin.service_name)
 
