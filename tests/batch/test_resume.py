@@ -49,7 +49,7 @@ def call(folder, site, tmp_path, monkeypatch):
 
 @pytest.fixture
 def extracted(monkeypatch):
-    """The pages that are extracted in this process."""
+    """The saved and archived pages that are extracted in this process."""
     pages, call = [], Job.__call__
     monkeypatch.setattr(Job, "__call__", lambda job, page: pages.append(page) or call(job, page))
     return pages
@@ -84,12 +84,14 @@ def stop(sent, page, arguments):
 
 
 @pytest.mark.parametrize("output", OUTPUTS)
-def test_after_a_kill_only_the_rest_is_extracted(harvester, call, extracted, tmp_path, output):
+def test_after_a_kill_only_the_rest_is_extracted(
+    harvester, call, extracted, site, tmp_path, output
+):
     assert stop(signal.SIGKILL, 7, call(output)) == -signal.SIGKILL
     status, _, err = harvester(*call(output), "--resume")
     assert (status, err) == (0, "harvester: 3 extracted, 0 failed; 6 already done\n")
     assert harvester(*call(output), "--resume")[0] == 0
-    assert len(extracted) == 3
+    assert (len(extracted), len(site.hits("/u"))) == (2, 1)
     assert_complete(tmp_path / output)
     assert not list(tmp_path.rglob("*.part*"))
 
@@ -201,6 +203,34 @@ def test_a_strange_file_is_not_resumed(harvester, folder, tmp_path, name, conten
     (tmp_path / name).write_text(content)
     assert harvester(folder, "-o", tmp_path / name, "--resume")[0] == 2
     assert (tmp_path / name).read_text() == content
+
+
+def test_a_finished_archive_is_not_opened_again(harvester, site, tmp_path):
+    gone = reply_record("https://example.com/gone", b"<p>Gone</p>", "404 Not Found")
+    whole = packed(story_records("abc"))
+    first = site.add("/1.warc.gz", packed([*story_records("ab"), gone]))
+    second = site.add("/2.warc.gz", whole[:-200])
+    (third := tmp_path / "3.warc.gz").write_bytes(packed(story_records("d")))
+    call = [first, second, third, "-j1", "-o", tmp_path / "o.jsonl"]
+    assert harvester(*call)[0] == 1
+    site.add("/2.warc.gz", whole)
+    third.write_bytes(packed(story_records("de")))
+    assert harvester(*call, "--resume")[2] == "harvester: 2 extracted, 0 failed; 5 already done\n"
+    assert harvester(*call, "--resume")[2] == "harvester: 0 extracted, 0 failed; 7 already done\n"
+    assert (len(site.hits("/1.warc.gz")), len(site.hits("/2.warc.gz"))) == (1, 2)
+    assert titles_in(tmp_path / "o.jsonl") == [f"Story {name}" for name in "ababdce"]
+
+
+def test_unique_remembers_the_stories_of_the_earlier_run(harvester, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    pages = [article_page("Quay"), article_page("Quay"), article_page("Hafen", GERMAN)]
+    for number, page in enumerate([*pages, pages[0]]):
+        (tmp_path / f"{number}.html").write_text(page)
+    call = ["*.html", "--unique", "--fields=title", "-o", "o.csv"]
+    assert stop(signal.SIGKILL, 3, [*call, "-j0"]) == -signal.SIGKILL
+    status, _, err = harvester(*call, "-j1", "--resume")
+    assert (status, titles_in(tmp_path / "o.csv")) == (0, ["Quay", "Hafen"])
+    assert err == "harvester: 1 extracted, 0 failed, 1 dropped by --unique; 2 already done\n"
 
 
 def test_standard_output_is_not_resumed(harvester, folder):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -50,8 +50,19 @@ def is_remote_archive(given: object) -> bool:
     return is_archive_url(given)
 
 
+def archived_pages(archive: Path | RemoteArchive) -> Iterator[Item]:
+    try:
+        from harvester.batch.warc import read_pages
+
+        yield from read_pages(archive)
+    except HarvesterError as error:  # damage, or the extra is missing
+        yield Failure.of(str(archive), error)
+
+
 def expand(
-    inputs: Iterable[object], fetcher: Fetcher | AsyncFetcher | None = None
+    inputs: Iterable[object],
+    fetcher: Fetcher | AsyncFetcher | None = None,
+    pages_of: Callable[[Path | RemoteArchive], Iterator[Item]] = archived_pages,
 ) -> Iterator[Item]:
     """Yield an item for each input, and for each page of a folder or archive, lazily."""
     for position, given in enumerate(inputs):
@@ -59,24 +70,15 @@ def expand(
             from harvester.batch.remote import archives_at
 
             for found in archives_at(str(given), fetcher):
-                yield from [found] if isinstance(found, Failure) else _archived_pages(found)
+                yield from [found] if isinstance(found, Failure) else pages_of(found)
         elif isinstance(given, os.PathLike):
             for file in expand_folder(Path(given)):
                 if isinstance(file, Path) and is_archive(file):
-                    yield from _archived_pages(file)
+                    yield from pages_of(file)
                 else:
                     yield file
         else:
             yield _item(given, f"input[{position}]")
-
-
-def _archived_pages(archive: Path | RemoteArchive) -> Iterator[Item]:
-    try:
-        from harvester.batch.warc import read_pages
-
-        yield from read_pages(archive)
-    except HarvesterError as error:  # damage, or the extra is missing
-        yield Failure.of(str(archive), error)
 
 
 def expand_folder(path: Path) -> Iterable[Path | Failure]:

@@ -31,6 +31,13 @@ class Dropped(NamedTuple):
     option: str
 
 
+class Sketched(NamedTuple):
+    """A record that is written unless its sketch shows it to be a copy."""
+
+    record: bytes
+    sketch: bytes
+
+
 class Download(NamedTuple):
     """A page that we downloaded, so that we can download the story's next page too."""
 
@@ -65,6 +72,12 @@ class Recorder:
         # Only the fields that are written are computed.
         record |= article.to_dict(name for name in self.layout.fields if name not in record)
         return self.layout.render(record)
+
+    def sketched(self, article: Article, fetched_at: datetime | None) -> Sketched | Dropped:
+        from harvester.batch.unique import packed_sketch
+
+        result = self(article, fetched_at)
+        return Sketched(result, packed_sketch(article)) if isinstance(result, bytes) else result
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,53 +11,73 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing
 from importlib import import_module
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from harvester.batch import Document, Failure
 from harvester.batch.files import is_archive
-from harvester.batch.inputs import Item, expand, is_remote_archive
-from harvester.batch.job import Dropped, Job, Recorder
+from harvester.batch.inputs import Item, is_remote_archive
+from harvester.batch.job import Dropped, Job, Recorder, Sketched
 from harvester.batch.progress import Progress, closing_count
 from harvester.cli import FAILED, UsageError, wrong_call
 from harvester.cli.extract_options import add_arguments, fetcher_from, options_from, standard_input
 from harvester.cli.extract_output import check_output, layout_from, sink_for
 from harvester.errors import InputError
 from harvester.formats.output import WriteError
+from harvester.formats.records import Layout
 from harvester.plumbing.urls import is_url, redact
 
 __all__ = ["add_arguments", "run"]
 
 Input = str | Path | Document | Failure
-Results = Generator[bytes | Dropped | Failure, None, None]
+Results = Generator[bytes | Sketched | Dropped | Failure, None, None]
 
 
 def run(args: argparse.Namespace) -> int:
     with wrong_call():
         inputs = _inputs(args)
-        single = not args.input and len(inputs) == 1 and _is_one_page(inputs[0])
+        single = _is_single(args, inputs)
         if args.url and not (single and is_url(args.url) and not isinstance(inputs[0], str)):
             raise UsageError("--url takes the http(s) address of one saved page, or of -")
         layout = layout_from(args, single)
-        job: Job[bytes | Dropped] = Job(
-            finish=Recorder(
-                layout,
-                languages=frozenset(args.language),
-                articles_only=args.articles_only,
-                links=not args.no_links,
-                images=not args.no_images,
-            ),
+        recorder = Recorder(
+            layout,
+            languages=frozenset(args.language),
+            articles_only=args.articles_only,
+            links=not args.no_links,
+            images=not args.no_images,
+        )
+        job: Job[Any] = Job(
+            finish=recorder.sketched if args.unique else recorder,
             url=args.url,
             max_pages=args.max_pages,
             fetched_at=args.fetched_at,
             options=options_from(args),
         )
     if args.dask:
+        if args.unique:
+            raise UsageError("--unique compares all articles in one process: leave out --dask")
         from harvester.cli.extract_dask import run_on_cluster
 
         return run_on_cluster(args, inputs, job, layout)
+    if not args.unique:
+        return _run_here(args, inputs, job, layout, is_copy=None)
+    from harvester.batch.unique import Copies
+
+    with Copies() as copies:
+        return _run_here(args, inputs, job, layout, is_copy=copies.has_met)
+
+
+def _run_here(
+    args: argparse.Namespace,
+    inputs: list[Input],
+    job: Job[Any],
+    layout: Layout,
+    is_copy: Callable[[bytes], bool] | None,
+) -> int:
+    single = _is_single(args, inputs)
     with wrong_call():
         check_output(args.output, [*inputs, *(Path(name) for name in args.input)])
-        sink = sink_for(args, layout, single)
+        sink = sink_for(args, layout, single, is_copy)
         results = _results(args, inputs, sink.to_do, job, single)
     progress = Progress(() if args.resume else inputs)
     # Articles that scroll past on a terminal show the progress themselves.
@@ -69,8 +89,11 @@ def run(args: argparse.Namespace) -> int:
         with ExitStack() as running:
             with wrong_call():
                 running.enter_context(sink)
-            for result in running.enter_context(closing(results)):
-                sink.take(result)
+            for given in running.enter_context(closing(results)):
+                result, sketch = given if isinstance(given, Sketched) else (given, b"")
+                if is_copy and is_copy(sketch):
+                    result = Dropped("--unique")
+                sink.take(result, sketch)
                 if isinstance(result, Failure):
                     failed += 1
                     progress.say(result)
@@ -130,19 +153,21 @@ def _is_archive(given: Input) -> bool:
     return is_archive(given) if isinstance(given, Path) else is_remote_archive(given)
 
 
-def _is_one_page(given: Input) -> bool:
-    return not (_is_archive(given) or (isinstance(given, Path) and given.is_dir()))
+def _is_single(args: argparse.Namespace, inputs: list[Input]) -> bool:
+    if args.input or len(inputs) != 1:
+        return False
+    return not (_is_archive(inputs[0]) or (isinstance(inputs[0], Path) and inputs[0].is_dir()))
 
 
 def _results(
     args: argparse.Namespace,
     inputs: list[Input],
-    to_do: Callable[[Iterator[Item]], Iterator[Item]],
-    job: Job[bytes | Dropped],
+    to_do: Callable[..., Iterator[Item]],
+    job: Job[Any],
     single: bool,
 ) -> Results:
     if single and not args.render and isinstance(inputs[0], Path | Document):
-        return (job(page) for page in cast("Iterator[Path | Document]", to_do(expand(inputs))))
+        return (job(page) for page in cast("Iterator[Path | Document]", to_do(inputs)))
     from harvester.batch.workers import Pipeline
 
     has_urls = any(isinstance(given, str) for given in inputs)
@@ -155,4 +180,4 @@ def _results(
         delay=args.delay if args.delay is not None else 0 if single else 1,
         robots=not args.ignore_robots,
     )
-    return pipeline.run(job, to_do(expand(inputs, pipeline.fetcher)))
+    return pipeline.run(job, to_do(inputs, pipeline.fetcher))

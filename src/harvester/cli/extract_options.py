@@ -64,6 +64,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="keep only these languages, such as en,ko",
     )
     add("--articles-only", action="store_true", help="drop index pages and other non-articles")
+    add("--unique", action="store_true", help="keep only the first copy of each story")
 
     add = parser.add_argument_group("extraction").add_argument
     add_page_arguments(add)

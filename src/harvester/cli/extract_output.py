@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import argparse
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harvester.batch import Failure
 from harvester.batch.files import WARC_MAGIC, is_page_or_archive, looks_like_page, peek
-from harvester.batch.inputs import Item
+from harvester.batch.inputs import expand
 from harvester.batch.job import RECORD_FIELDS, Dropped
 from harvester.cli import UsageError
 from harvester.formats.records import Html, Layout, Parquet, Writer
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 # The options that decide what a record holds, which a run that resumes must repeat.
 _SETTINGS = (
     *("articles_only", "no_links", "no_images", "selector", "timezone", "url", "fetched_at"),
-    *("render", "max_pages"),
+    *("render", "max_pages", "unique"),
 )
 
 
@@ -29,15 +29,13 @@ class Stream(Writer):
     """What a `Run` does, for an output that needs or allows no resuming."""
 
     can_resume = False
+    to_do = staticmethod(expand)
 
     def __init__(self, layout: Layout, path: Path | None) -> None:
         super().__init__(layout, path)
         self._is_single = layout.single
 
-    def to_do(self, items: Iterator[Item]) -> Iterator[Item]:
-        return items
-
-    def take(self, result: bytes | Dropped | Failure) -> None:
+    def take(self, result: bytes | Dropped | Failure, sketch: bytes = b"") -> None:
         if isinstance(result, bytes):
             self.write(result)
         elif isinstance(result, Failure) or self._is_single:
@@ -81,7 +79,9 @@ def check_output(output: Path | None, inputs: Iterable[object]) -> None:
         raise UsageError(f"-o {output} is a saved page or archive: choose another name")
 
 
-def sink_for(args: argparse.Namespace, layout: Layout, single: bool) -> Stream | Run:
+def sink_for(
+    args: argparse.Namespace, layout: Layout, single: bool, recall: Callable[[bytes], object] | None
+) -> Stream | Run:
     output: Path | None = args.output
     if output is None or _is_device(output):
         if args.resume or isinstance(layout, Parquet):
@@ -97,7 +97,7 @@ def sink_for(args: argparse.Namespace, layout: Layout, single: bool) -> Stream |
         "--fields": ",".join(layout.fields),
         "--language": sorted(set(args.language)),
     }
-    return Run(layout, output, settings, resume=args.resume)
+    return Run(layout, output, settings, resume=args.resume, recall=recall)
 
 
 def _is_device(path: Path) -> bool:

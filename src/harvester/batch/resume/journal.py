@@ -6,6 +6,7 @@ import io
 import json
 import sys
 import zlib
+from base64 import b64decode, b64encode
 from collections.abc import Iterable, Iterator, Mapping
 from hashlib import blake2b
 from pathlib import Path
@@ -16,24 +17,26 @@ from harvester.formats.output import write_all, writing
 
 
 class Entry(NamedTuple):
-    """An input that is done: either its record's size and checksum, or why it was dropped."""
+    """An input that is done: either its record's size and checksum, or why it has none."""
 
     key: int
     size: int = 0
     checksum: int = 0
-    dropped: str = ""
+    no_record: str = ""
+    sketch: bytes = b""  # with --unique
 
     @classmethod
-    def written(cls, key: int, record: bytes) -> Self:
-        return cls(key, len(record), zlib.crc32(record))
+    def written(cls, key: int, record: bytes, sketch: bytes = b"") -> Self:
+        return cls(key, len(record), zlib.crc32(record), "", sketch)
 
     @classmethod
     def parse(cls, line: bytes) -> Self:
-        key, size, checksum, dropped = line.decode().removesuffix("\n").split(" ", 3)
-        return cls(int(key, 16), int(size), int(checksum, 16), dropped)
+        key, size, checksum, no_record, sketch = line.decode().split(" ")
+        return cls(int(key, 16), int(size), int(checksum, 16), no_record, b64decode(sketch))
 
     def line(self) -> bytes:
-        return f"{self.key:016x} {self.size} {self.checksum:x} {self.dropped}\n".encode()
+        facts = f"{self.key:016x} {self.size} {self.checksum:x} {self.no_record} "
+        return facts.encode() + b64encode(self.sketch) + b"\n"
 
 
 def key_of(*facts: object) -> int:

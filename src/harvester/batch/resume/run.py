@@ -6,47 +6,78 @@ import errno
 import os
 import zlib
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from harvester.batch.failure import Failure
-from harvester.batch.inputs import Item, name_of
+from harvester.batch.failure import ExtractionError, Failure
+from harvester.batch.inputs import Item, archived_pages, expand, name_of
 from harvester.batch.job import Dropped
 from harvester.batch.resume.journal import Entry, Journal, key_of
 from harvester.batch.resume.targets import FileTarget, FolderTarget, Target
+from harvester.errors import MissingExtraError
 from harvester.formats.article_files import ArticleFile
 from harvester.formats.records import Layout, Parquet
 from harvester.page.document import Document
+from harvester.plumbing.workers import WorkerDiedError
+
+if TYPE_CHECKING:
+    from harvester.batch.remote import RemoteArchive
+    from harvester.fetch import AsyncFetcher, Fetcher
+
+_WHOLE_ARCHIVE = "archive"  # in place of a record; the entry's size is its number of results
+# Any other failure of an archived page lies in the page, and would only come again.
+_WORTH_A_RETRY = (ExtractionError, MissingExtraError, WorkerDiedError)
+
+
+@dataclass
+class _Archive:
+    """An archive that is under way. Once it is done, no later run opens it."""
+
+    name: str
+    key: int | None  # None if it cannot count as done
+    results: int = 0
+    unfinished: int = 1  # its pages in hand, and the reading itself
 
 
 class Run:
-    """Pass the inputs through `to_do`, and give `take` a result for each, in order.
+    """Get the pages from `to_do`, and give `take` a result for each, in order.
 
-    An input that failed is not done, so a run that resumes tries it again.
+    An input that failed is not done, so a run that resumes tries it again. With `--unique`,
+    `recall` is given the sketches of the earlier run.
     """
 
     can_resume = True
 
     def __init__(
-        self, layout: Layout, path: Path, settings: Mapping[str, object], *, resume: bool
+        self,
+        layout: Layout,
+        path: Path,
+        settings: Mapping[str, object],
+        *,
+        resume: bool,
+        recall: Callable[[bytes], object] | None = None,
     ) -> None:
-        self._skipped = 0
+        self._skipped = self._unopened = 0
+        self._recall = recall
         self._target = _target(layout, path)
         self._journal = Journal(self._target.journal_path, settings)
         self._base = path.absolute().parent
         self._resume = resume
         self._done: Counter[int] = Counter()  # a count, since an input may be named twice
-        self._keys: deque[int] = deque()  # of the inputs that are under way
+        self._done_archives: dict[int | None, int] = {}  # with their numbers of results
+        self._archive: _Archive | None = None  # the one being read
+        self._under_way: deque[tuple[int, _Archive | None]] = deque()
         self._has_begun = self._has_failure = False
-        self._keep_journal = resume
+        self._keep_journal = resume or recall is not None
         self._open = ExitStack()
 
     def remark(self) -> str:
         """What the closing count should add about the earlier run."""
-        remark = f"; {self._skipped:,} already done" if self._resume else ""
-        if others := self._done.total():
+        remark = f"; {self._skipped + self._unopened:,} already done" if self._resume else ""
+        if (others := self._done.total() - self._unopened) > 0:
             remark += f", and {others:,} kept from inputs that this run does not name"
         return remark
 
@@ -66,27 +97,64 @@ class Run:
         else:
             self._open.__exit__(error_type, *exc_info)
 
-    def to_do(self, items: Iterable[Item]) -> Iterator[Item]:
-        for item in items:
-            key = self._key(item)
+    def to_do(
+        self, inputs: Iterable[object], fetcher: Fetcher | AsyncFetcher | None = None
+    ) -> Iterator[Item]:
+        for item in expand(inputs, fetcher, self._pages_of):
+            key, archive = self._key(item), self._archive
             if self._done and not isinstance(item, Failure) and self._claim(key, item):
                 self._skipped += 1
+                if archive:
+                    archive.results += 1
             else:
-                self._keys.append(key)
+                self._under_way.append((key, archive))
+                if archive:
+                    archive.unfinished += 1
                 yield item
 
-    def take(self, result: bytes | Dropped | Failure) -> None:
-        key = self._keys.popleft()
+    def take(self, result: bytes | Dropped | Failure, sketch: bytes = b"") -> None:
+        key, archive = self._under_way.popleft()
         if isinstance(result, Failure):
             self._has_failure = self._keep_journal = True
-            return
+            if archive and isinstance(result.error, _WORTH_A_RETRY):
+                archive.key = None
+        else:
+            self._write(key, result, sketch)
+            if archive:
+                archive.results += 1
+        if archive:
+            self._finish_part(archive)
+
+    def _write(self, key: int, result: bytes | Dropped, sketch: bytes) -> None:
         self._begin()
         if isinstance(result, Dropped):
             self._keep_journal = True
-            self._journal.note(Entry(key, dropped=result.option))
+            self._journal.note(Entry(key, no_record=result.option, sketch=sketch))
         else:
-            self._journal.note(Entry.written(key, result))
+            self._journal.note(Entry.written(key, result, sketch))
             self._target.write(key, result)
+
+    def _pages_of(self, source: Path | RemoteArchive) -> Iterator[Item]:
+        if isinstance(source, Path):
+            name, version = self._relative(source), _version(source)
+        else:  # A signed URL has another query each time.
+            name, version = str(source).partition("?")[0], str(source)
+        archive = _Archive(name, key_of(name, version) if version else None)
+        if archive.key in self._done_archives:
+            self._unopened += self._done_archives.pop(archive.key)
+            return
+        self._archive = archive
+        for item in archived_pages(source):
+            if isinstance(item, Failure) and item.source == str(source):  # not read to its end
+                archive.key = None
+            yield item
+        self._archive = None
+        self._finish_part(archive)
+
+    def _finish_part(self, archive: _Archive) -> None:
+        archive.unfinished -= 1
+        if not archive.unfinished and archive.key is not None and self._has_begun:
+            self._journal.note(Entry(archive.key, archive.results, no_record=_WHOLE_ARCHIVE))
 
     def _begin(self) -> None:
         """Put off until the first result, so that a run with none leaves the output alone."""
@@ -105,12 +173,19 @@ class Run:
 
     def _recover(self) -> None:
         if not self._journal.exists():
+            if self._recall and any(self._target.survey()):
+                raise self._target.unknown("--unique needs those notes")
             self._journal.create(self._target.survey())
         self._journal.lock()
         for entry in self._journal.entries():
-            if not (entry.dropped or self._target.holds(entry)):
+            if not (entry.no_record or self._target.holds(entry)):
                 break
-            self._done[entry.key] += 1
+            if entry.no_record == _WHOLE_ARCHIVE:
+                self._done_archives[entry.key] = entry.size
+            else:
+                self._done[entry.key] += 1
+            if self._recall:
+                self._recall(entry.sketch)
         self._target.go_on()
         self._journal.go_on()
         self._has_begun = True
@@ -126,15 +201,29 @@ class Run:
     def _key(self, item: Item) -> int:
         """The same for one input however its path is spelt, and if all is moved together."""
         if isinstance(item, Document) and isinstance(item.content, bytes):
-            return key_of(item.url, str(item.fetched_at), zlib.crc32(item.content))
+            place = self._archive.name if self._archive else item.source
+            return key_of(place, item.url, str(item.fetched_at), zlib.crc32(item.content))
         if isinstance(item, Path):
-            with suppress(ValueError):  # on another drive
-                return key_of("file", os.path.relpath(item, self._base))
+            return key_of("file", self._relative(item))
         return key_of(name_of(item))
+
+    def _relative(self, path: Path) -> str:
+        try:
+            return os.path.relpath(path, self._base)
+        except ValueError:  # on another drive
+            return str(path.absolute())
 
     def _close_journal(self, error_type: object, *exc_info: object) -> None:
         """After a run in which every input gave a record, the output says all."""
         self._journal.close(remove=error_type is None and not self._keep_journal)
+
+
+def _version(path: Path) -> str:
+    """What changes when a file does; nothing for a pipe."""
+    with suppress(OSError):
+        if path.is_file():
+            return f"{path.stat().st_size} {path.stat().st_mtime_ns}"
+    return ""
 
 
 def _target(layout: Layout, path: Path) -> Target:

@@ -93,7 +93,8 @@ class FileTarget(Target):
         header, separator, _ = self.layout.frame()
         lead = separator if self._count else header
         piece = self._read(len(lead) + entry.size)
-        if not piece.startswith(lead) or Entry.written(entry.key, piece[len(lead) :]) != entry:
+        found = Entry.written(entry.key, piece[len(lead) :], entry.sketch)
+        if not piece.startswith(lead) or found != entry:
             if len(piece) == len(lead) + entry.size:
                 self._check_torn(piece)
             self._is_cut = True
