@@ -49,25 +49,25 @@ def main() -> None:
         _print_all(_articles(args.corpus, args.split), folder, args.each)
         (folder / "done").touch()
     groups: dict[tuple[int, str], list[dict[str, float]]] = defaultdict(list)
-    files = {path: path.read_bytes() for path in sorted(folder.glob("*.pdf"))}
-    for path, data in files.items():
-        labels = json.loads(path.with_suffix(".json").read_bytes())
+    for path in sorted(folder.glob("*.pdf")):
+        data, labels = path.read_bytes(), json.loads(path.with_suffix(".json").read_bytes())
         scores = score(harvester.extract(data), labels)
+        for name, read in (("bare", _bare_text), ("ours", harvester.extract)):
+            scores[name] = min(_seconds(read, data) for _ in range(3))
         for group in enumerate(("all", labels["producer"], labels["layout"], labels["script"])):
             groups[group].append(scores)
     print_table(
-        ["PDFs", "count", *_MEASURES],
+        ["PDFs", "count", *_MEASURES, "ms a file", "times pypdfium2's bare text"],
         (
-            [name, str(len(rows)), *(_mean(rows, measure) for measure in _MEASURES)]
+            [name, str(len(rows)), *(_mean(rows, one) for one in _MEASURES), *_speed(rows)]
             for (_, name), rows in sorted(groups.items())
         ),
     )
-    bare, ours = (
-        sum(min(_seconds(read, data) for _ in range(3)) for data in files.values())
-        for read in (_bare_text, harvester.extract)
-    )
-    times = [f"{1000 * seconds / len(files):.1f}" for seconds in (bare, ours)]
-    print_table(["pypdfium2, ms a file", "harvester", "ratio"], [[*times, f"{ours / bare:.2f}"]])
+
+
+def _speed(rows: list[dict[str, float]]) -> list[str]:
+    bare, ours = (fmean(row[name] for row in rows) for name in ("bare", "ours"))
+    return [f"{1000 * ours:.1f}", f"{ours / bare:.1f}"]
 
 
 def score(article: harvester.Article, labels: dict[str, Any]) -> dict[str, float]:

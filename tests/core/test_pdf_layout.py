@@ -165,9 +165,7 @@ def test_markup_in_a_pdf_stays_text():
 
 def test_selectors_and_own_extractors_apply():
     own = harvester.Extractors(title=lambda page: "Mine")
-    article = harvester.extract(
-        notice(), extractors=own, selectors={"body": "section p:last-child"}
-    )
+    article = harvester.extract(notice(), extractors=own, selectors={"body": "p:last-child"})
     assert (article.title, article.text) == ("Mine", PARAGRAPHS[-1])
 
 
@@ -176,3 +174,19 @@ def test_numbered_headings_at_the_top_of_pages_are_no_running_heads():
         [text(f"Annex {n}", y=80, bold=True), *lines(wrapped([PARAGRAPHS[n]]))] for n in (1, 2)
     ]
     assert "## Annex 1" in read([*heading(), *PROSE], *pages).markdown
+
+
+def test_a_company_above_the_title_stays_in_the_text():
+    article = read([text("Brix Shipping plc", y=75, size=20), *heading("Director resigns"), *PROSE])
+    assert (article.title, article.text) == ("Director resigns", f"Brix Shipping plc\n\n{STORY}")
+
+
+def test_a_letters_subject_is_its_title():
+    top = [text("Vos & Partners", y=70, size=20), text("Dear Ms Jansen,", y=110)]
+    assert read([*top, text(TITLE, y=135, bold=True), *PROSE]).title == TITLE
+
+
+def test_numbers_that_were_drawn_last_open_their_items():
+    items = lines(["failed to check;", "kept no records."], x=80, y=400)
+    article = read([*heading(), *PROSE, *items, *lines(["a)", "b)"], y=400)])
+    assert article.text == f"{STORY}\n\na) failed to check;\n\nb) kept no records."

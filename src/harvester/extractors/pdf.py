@@ -32,20 +32,23 @@ def _title(page: Page) -> Found[str | None]:
 
 
 def _body(page: Page, title: str | None) -> Found[Body]:
-    blocks = page.root.findall("body/article/section/*")
-    if len(blocks) > 2:
-        first = blocks[blocks[0].tag == "h1"]
-        if (
-            (date := lone_date(first.text or ""))
-            and (not date.before.strip().endswith(":") or label_of(date.before) == "published")
-            and label_of(date.before) != "unrelated"
-        ):
-            blocks.remove(first)
+    blocks = [one for one in page.root.iterfind("body/article/*") if one.tag != "div"]
+    start = next((n + 1 for n, one in enumerate(blocks) if one.tag == "h1"), 0)
+    if len(blocks) > start + 1 and _is_dateline(blocks[start].text or ""):
+        del blocks[start]
     evidence = "text of the PDF"
     if scanned := page.pdf and page.pdf.scanned_pages:
         more = " and more" * (len(scanned) > _PAGES_NAMED)
         evidence += f"; scanned pages not read: {', '.join(map(str, scanned[:_PAGES_NAMED]))}{more}"
     return Found(body_of(page, blocks, title), evidence)
+
+
+def _is_dateline(text: str) -> bool:
+    """Whether a line only says when this was published, and not when something is due."""
+    if (date := lone_date(text)) is None:
+        return False
+    label = label_of(date.before)
+    return label == "published" or not (label or date.before.strip().endswith(":"))
 
 
 def _page_kind(page: Page, title: str | None, body: Body) -> Found[PageKind]:

@@ -9,6 +9,7 @@ from typing import TypeAlias
 Span: TypeAlias = tuple[int, int]
 
 BROKEN = "\ufffe"  # pdfium's sign for a hyphen at the end of a line
+BULLETS = "•◦▪■●○□◆◇※‣➢✓ㅇ①-⑳\ue000-\uf8ff"
 UNSPACED = re.compile(
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]"
 )

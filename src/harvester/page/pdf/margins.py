@@ -9,7 +9,7 @@ from dataclasses import replace
 from operator import attrgetter
 
 from harvester.page.pdf.lines import Line, Sheet
-from harvester.page.pdf.paragraphs import Typography
+from harvester.page.pdf.typography import Typography
 
 _ZONE, _EDGE = 0.15, 0.075  # shares of the page's height
 _MOST_LINES = 8
@@ -34,7 +34,8 @@ def cut_margins(sheets: list[Sheet], style: Typography) -> tuple[list[Line], lis
             like_text += style.is_body(line)
             if like_text > 3 or not (is_running or _is_marginal(line, sheet, page, style)):
                 break
-            if gap > 1.3 * style.leading or (is_running and not style.is_body(line)):
+            is_unlike_text = not style.is_body(line) or _PAGE_NUMBER.fullmatch(line.text)
+            if gap > 1.3 * style.leading or (is_running and is_unlike_text):
                 count = number
         is_all = page == 1 and count == len(sheet.lines)
         return [] if is_all else [line for line, _ in rim[:count]]

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import re
+from collections import defaultdict
 from dataclasses import dataclass
 from heapq import heappop, heappush
 from itertools import pairwise
 from operator import attrgetter
 
-from harvester.page.pdf.lines import Line
+from harvester.page.pdf.lines import BULLETS, Line
 
 _MOST_BLOCKS = 150  # more make a chart or a table, and comparing them all would be slow
 _COLUMN_LINES = 5
+_MARKER = re.compile(rf"[{BULLETS}]|\(?(?:\d{{1,3}}|[a-z]|[ivx]{{1,4}})[.)]|\d\d?(?:\.\d\d?)+\.?")
 
 
 @dataclass(slots=True)
@@ -32,7 +35,7 @@ class _Block:
 
 
 def in_reading_order(lines: list[Line], is_right_to_left: bool) -> list[Line]:
-    blocks = _blocks(lines)
+    blocks = _blocks(lines := _with_markers(lines, is_right_to_left))
     if len(blocks) > 2 * _COLUMN_LINES:
         blocks = _blocks(lines := _column_by_column(lines, is_right_to_left))
     if not 1 < len(blocks) <= _MOST_BLOCKS:
@@ -56,6 +59,28 @@ def in_reading_order(lines: list[Line], is_right_to_left: bool) -> list[Line]:
                 if not waits[n]:
                     heappush(ready, n)
     return ordered
+
+
+def _with_markers(lines: list[Line], is_right_to_left: bool) -> list[Line]:
+    """Put a bullet or a number that was drawn on its own before the line beside it."""
+    markers = [line for line in lines if len(line.text) < 9 and _MARKER.fullmatch(line.text)]
+    if not 0 < len(markers) <= _MOST_BLOCKS:
+        return lines
+    rows = defaultdict(list)
+    for line in lines:
+        if len(line.text) > 3 and not _MARKER.fullmatch(line.text):
+            rows[round(line.y / 4)].append(line)
+    placed = set()
+    for marker in markers:
+        row = round(marker.y / 4)
+        for line in rows[row] + rows[row - 1] + rows[row + 1]:
+            gap = marker.left - line.right if is_right_to_left else line.left - marker.right
+            if 0 < gap < 4 * line.size:
+                line.text = f"{marker.text} {line.text}"
+                line.left, line.right = min(line.left, marker.left), max(line.right, marker.right)
+                placed.add(marker.span)
+                break
+    return [line for line in lines if line.span not in placed]
 
 
 def _blocks(lines: list[Line]) -> list[_Block]:

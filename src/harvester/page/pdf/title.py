@@ -6,7 +6,8 @@ import re
 
 from harvester import lexicon
 from harvester.dates import DateReader, Mention
-from harvester.page.pdf.paragraphs import Paragraph, Typography
+from harvester.page.pdf.paragraphs import Paragraph
+from harvester.page.pdf.typography import Typography
 from harvester.page.tree.text import letters
 
 _FILE_NAME = re.compile(r"(?i)^microsoft \w+ - |\.[a-z]{3,4}$|^untitled|^\S*$")
@@ -26,7 +27,8 @@ def find_title(
     opening = [one for one in paragraphs[:_MOST_CANDIDATES] if one.page == paragraphs[0].page]
     stated = letters(usable_title(file_title))
     best, best_score, prose = None, 0.0, 0
-    for rank, one in enumerate(head + opening):
+    candidates = head + opening
+    for rank, one in enumerate(candidates):
         text = one.text
         is_stated = bool(stated) and len(text) < _LONGEST and letters(text) == stated
         scale = min(one.lines[0].size / style.size, 3)
@@ -35,6 +37,7 @@ def find_title(
         if len(text) < _LONGEST and (stands_out or is_stated):
             score = scale + 0.1 * one.look[1] - 0.005 * rank
             score += 0.5 * is_stated - 0.3 * min(prose, 3) - 0.3 * one.is_sentence
+            score += 1.5 * (not prose and _is_subject(text, candidates[rank - 1].text))
             if score > best_score and (score := _less_for_labels(score, text)) > best_score:
                 best, best_score = one, score
         else:
@@ -50,16 +53,31 @@ def find_title(
     return best
 
 
+def _is_subject(text: str, above: str) -> bool:
+    """Whether a line is a letter's subject: labelled so, or just below the greeting."""
+    label, colon, subject = text.partition(":")
+    is_labelled = colon and subject and label.strip().lower() in lexicon.words("subject_labels")
+    return bool(is_labelled) or (len(above) < _NAME and above.endswith(","))
+
+
 def _less_for_labels(score: float, text: str) -> float:
     """A letterhead, "Press release" or a date may be larger than the title."""
     if sum(map(str.isalpha, text)) < 2 or lone_date(text):
         return 0
-    if len(text) < _NAME and (
-        text.lower() in lexicon.words("sections")
-        or lexicon.pattern("{letterheads}").fullmatch(text.lower())
-    ):
-        return 0.6 + score / 10
-    return score
+    return 0.6 + score / 10 if _is_label(text) else score
+
+
+def _is_label(text: str) -> bool:
+    name = text.lower()
+    return len(name) < _NAME and (
+        name in lexicon.words("sections") or bool(lexicon.pattern("{letterheads}").fullmatch(name))
+    )
+
+
+def is_letterhead(text: str) -> bool:
+    """Whether the text can do without a line above the title. It needs a company's name."""
+    is_company = text.lower().rstrip(".").rpartition(" ")[2] in lexicon.words("legal_forms")
+    return bool(lone_date(text)) or (_is_label(text) and not is_company)
 
 
 def lone_date(text: str) -> Mention | None:
