@@ -48,11 +48,11 @@ def search(
     if sites or sources:
         conditions.append(articles.c.site.in_(sites) | articles.c.source.in_(sources))
     numbers = _candidates(catalogue, query, conditions)
-    told = set()
+    told: set[str] = set()
     for start in range(0, len(numbers), _BATCH):
         batch = numbers[start : start + _BATCH]
         with transaction(catalogue.engine) as connection:
-            loaded = load(connection, batch)
+            loaded = [record for record in load(connection, batch) if record.story not in told]
         records = {record.seq: record for record in catalogue.retagged(loaded)}
         for record in filter(None, map(records.get, batch)):
             if record.story not in told and (match := query.match(record)):
