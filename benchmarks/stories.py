@@ -172,8 +172,9 @@ def speed(url: str, stored: int, letter_count: int) -> None:
         for fields in batch:
             with database.transaction(engine) as connection:
                 times.append(store(connection, fields))
-        sketching, joining = (1000 * statistics.mean(each) for each in zip(*times, strict=True))
-        print(f"{name}: {joining:.2f} ms in the store, {sketching:.2f} ms in a worker")
+        for where, seconds in zip(("a worker", "the store"), zip(*times, strict=True), strict=True):
+            mean, median = 1000 * statistics.mean(seconds), 1000 * statistics.median(seconds)
+            print(f"{name}, in {where}: mean {mean:.2f} ms, median {median:.2f} ms")
     engine.dispose()
 
 

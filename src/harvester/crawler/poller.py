@@ -137,7 +137,8 @@ class Poller:
         if len(set(names)) < len(names):
             raise InputError(f"each output needs a name of its own, but they are {names}")
         await stack.enter_async_context(store)
-        if archive := config.archive and Archive(config.archive, config.sites):
+        archive = Archive(config.archive, config.sites) if config.archive else None
+        if archive:
             await asyncio.to_thread(archive.open)
         self._dispatchers = [Dispatcher(output, store, self._identity) for output in outputs]
         return Services(

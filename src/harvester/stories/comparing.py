@@ -36,14 +36,13 @@ def is_copy(one: Sketch, other: Sketch) -> bool:
     """Whether two articles are one story. Their order does not matter."""
     if len(one.words) > len(other.words):
         one, other = other, one
-    shared = _shared(one, other)
-    if shared.mean() < _OF_SHORTER or _differ_in_title(one, other) or _first_differ(one, other):
+    first = _first_difference(one, other)
+    if first >= FACT or (shared := _shared(one, other)).mean() < _OF_SHORTER:
         return False
-    others_shared = _shared(other, one)
-    if others_shared.mean() < _OF_LONGER:
+    if (others_shared := _shared(other, one)).mean() < _OF_LONGER or _differ_in_title(one, other):
         return False
     of_one_site = _of_one_site(one, other)
-    is_doubtful, edits = _first_lengthens(one, other), set[tuple[int, ...]]()
+    is_doubtful, edits = first == PERHAPS, set[tuple[int, ...]]()
     for ours, theirs in _paired(_gaps(one, shared), _gaps(other, others_shared)):
         if not theirs:
             if ours.before and ours.after and (of_one_site or not ours.closes):
@@ -145,28 +144,27 @@ def _may_be_name(gap: _Gap) -> bool:
     return len(gap.words) <= _NAME and all(word & WEIGHT for word in gap.words)
 
 
-def _first_differ(one: Sketch, other: Sketch) -> bool:
-    """Whether the first difference is one fact for another.
+def _first_difference(one: Sketch, other: Sketch) -> int:
+    """Weigh the first difference, if the texts go on alike after it.
 
-    That is how most form letters end here, and it shows even if both facts stand elsewhere too.
+    This spares most form letters the rest, and shows what leaves no gap: a name that stands
+    elsewhere in the text too.
     """
     differs = one.hashes != other.hashes[: len(one.hashes)]
     place = int(differs.argmax())
-    goes_on = differs[place] and differs[place : place + 2 * SHINGLE].sum() <= SHINGLE - 1
-    weight = min(int(text.words[place]) & WEIGHT for text in (one, other))
+    if not differs[place]:
+        return PLAIN
     closes = place + SHINGLE >= min(one.last_line, other.last_line)
-    return bool(goes_on) and weight >= (POINT if closes else FACT)
-
-
-def _first_lengthens(one: Sketch, other: Sketch) -> bool:
-    """Whether the first difference may add to a name. If it repeats a part, it leaves no gap."""
-    place = int((one.hashes != other.hashes[: len(one.hashes)]).argmax())
-    for short, long in ((one, other), (other, one)) if 0 < place < one.last_line else ():
+    window = differs[place : place + 2 * SHINGLE]
+    if 2 * window.sum() < len(window):
+        weight = min(int(text.words[place]) & WEIGHT for text in (one, other))
+        return PLAIN if closes and weight < POINT else weight
+    for short, long in ((one, other), (other, one)) if place and not closes else ():
         after = short.shingles[place : place + 1]
         shifts = np.flatnonzero(is_among(long.shingles[place + 1 : place + 1 + _NAME], after))
         if len(shifts) and (long.words[place : place + shifts[0] + 1] & WEIGHT).all():
-            return True
-    return False
+            return PERHAPS
+    return PLAIN
 
 
 def _differ_in_title(one: Sketch, other: Sketch) -> bool:

@@ -23,7 +23,7 @@ WEIGHT = 3  # the bits of a kept word that hold its weight; the others are its h
 
 _LEAST_BYTES, _LEAST_WORDS, _MOST_WORDS = 200, 25, 500_000
 _SAMPLED_KEYS = 12
-_FOOTER_LINES, _FOOTER_SHARE = 3, 0.4
+_FOOTER_LINES, _FOOTER_WORDS, _FOOTER_SHARE = 3, 70, 0.4
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -37,7 +37,7 @@ class Sketch:
 
     @cached_property
     def hashes(self) -> Hashes:
-        return self.words >> 2
+        return self.words >> np.uint32(2)
 
     @cached_property
     def shingles(self) -> NDArray[np.uint64]:
@@ -65,7 +65,8 @@ def sketch(fields: Mapping[str, Any]) -> Sketch | None:
     if count > _MOST_WORDS or len(set(body.hashes[:1000].tolist())) < _LEAST_WORDS:
         return None
     ends = np.append(np.flatnonzero(np.diff(body.lines)) + 1, count).tolist()
-    closing = [end for end in ends[-_FOOTER_LINES - 1 :] if count - end <= _FOOTER_SHARE * count]
+    room = min(_FOOTER_WORDS, _FOOTER_SHARE * count)
+    closing = [end for end in ends[-_FOOTER_LINES - 1 :] if count - end <= room]
     _lighten_footers(body, text, closing)
     host = (fields.get("url") or "").partition("://")[2].partition("/")[0]
     site = zlib.crc32(host.encode(errors="replace"))
@@ -73,7 +74,7 @@ def sketch(fields: Mapping[str, Any]) -> Sketch | None:
 
 
 def _kept(words: Words) -> Hashes:
-    return words.hashes >> 2 << 2 | words.weights
+    return (words.hashes >> 2 << 2 | words.weights).astype(np.uint32)
 
 
 def _lighten_footers(body: Words, text: str, bounds: list[int]) -> None:

@@ -78,7 +78,14 @@ def read_words(text: str, language: str | None, title: Words | None = None) -> W
 def _in_title(hashes: Hashes, narrow: Flags, title: Hashes) -> Flags:
     """One character says little, so it counts only together with a neighbour."""
     found = is_among(hashes, np.sort(title))
-    return found & (~narrow | _near(found, 1))
+    if not narrow.any():
+        return found
+    pairs = np.append(is_among(_pairs(hashes), np.sort(_pairs(title))), False)
+    return found & (~narrow | pairs | _shifted(pairs, 1))
+
+
+def _pairs(hashes: Hashes) -> NDArray[np.uint64]:
+    return hashes[:-1].astype(np.uint64) << np.uint64(32) | hashes[1:]
 
 
 def is_among(values: NDArray[np.integer], ordered: NDArray[np.integer]) -> Flags:

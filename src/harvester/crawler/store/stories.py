@@ -12,9 +12,13 @@ from harvester.crawler.store.tables import article_details, articles, story_sket
 from harvester.stories import Sketch
 from harvester.stories.index import StoryIndex
 
-_ROW = articles.c.seq == sa.bindparam("number")
-_ID = sa.select(articles.c.id).where(_ROW)
-_SET_STORY = articles.update().where(_ROW)
+# MySQL reads the table that it updates only through a subquery with a limit.
+_FIRST = sa.select(articles.c.id).where(articles.c.seq == sa.bindparam("first")).limit(1).subquery()
+_SET_STORY = (
+    articles.update()
+    .where(articles.c.seq == sa.bindparam("number"))
+    .values(story=_FIRST.select().scalar_subquery())
+)
 _KEEP = story_sketches.insert()
 
 
@@ -73,5 +77,4 @@ def join_older(connection: sa.Connection, sketches: Mapping[int, Sketch | None])
 
 
 def _set_story(connection: sa.Connection, seq: int, first: int) -> None:
-    story = connection.scalar(_ID, {"number": first})
-    connection.execute(_SET_STORY, {"number": seq, "story": story})
+    connection.execute(_SET_STORY, {"number": seq, "first": first})
