@@ -33,6 +33,7 @@ REFUSED = {
     "2,000 pages": lambda: pdf(*[[]] * 2001),
     "10 MB": lambda: pdf([b" " * 10_000_001]),
     "unpacks to more": lambda: pdf([text("Nested")], forms=[b"/X Do " * 10] * 8),
+    "1,000,000 characters": lambda: pdf([text("word " * 201_000)]),
     "32 MB": lambda: NOTICE + bytes(32_000_000),
 }
 

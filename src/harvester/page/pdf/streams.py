@@ -13,6 +13,7 @@ from graphlib import CycleError, TopologicalSorter
 from harvester.errors import LimitError, NotHTMLError
 
 MAX_STREAM_BYTES = 10_000_000
+MAX_PAGE_CHARACTERS = 1_000_000  # pdfium takes some 400 bytes for each
 
 _END = re.compile(rb"%%EOF|startxref|trailer")
 _STREAM = re.compile(rb"stream(?:\r\n?|\n)")
@@ -20,6 +21,7 @@ _FILTERS = re.compile(rb"/Filter\s*(\[[^\]]*|/\w+)")
 # Pictures, fonts, colour profiles and attached files are not unpacked into things on a page.
 _NOT_DRAWING = re.compile(rb"/Subtype\s*/(?!Form)|/Length1|/EmbeddedFile|/N\s+\d|/XRef")
 _REFERENCE = re.compile(rb"/([\w.]+)\s+(\d+)\s+\d+\s+R")
+_STRING = re.compile(rb"\([^()]*+\)|<[0-9A-Fa-f\s]*+>")
 _DRAWN = re.compile(rb"/([\w.]+)\s+Do\b")
 _FORM_BYTES = 100  # what a copy of a form costs besides its content, in bytes of content
 _FLUSHED = b"\0\0\xff\xff"
@@ -42,6 +44,8 @@ def check_streams(data: bytes) -> None:
         content = _unpacked(packed, re.findall(rb"\w+", filters[1]) if filters else [])
         if len(content) > MAX_STREAM_BYTES:
             raise _too_large()
+        if len(content) > MAX_PAGE_CHARACTERS and b"BT" in content:
+            _check_characters(content)
         if b"/Form" in entries:
             named = dict(_REFERENCE.findall(entries))
             drawn = Counter(named[name] for name in _DRAWN.findall(content) if name in named)
@@ -60,6 +64,15 @@ def _streams(data: bytes) -> Iterator[tuple[bytes, bytes, bytes]]:
         if not _NOT_DRAWING.search(entries):
             yield b"".join(header[-30:].split()[-2:-1]), entries, data[start.end() : stop]
         position = stop + len(b"endstream")
+
+
+def _check_characters(content: bytes) -> None:
+    count = 0
+    for string in _STRING.finditer(content):
+        count += (len(string[0]) - 2) // (2 if string[0].startswith(b"<") else 1)
+        if count > MAX_PAGE_CHARACTERS:
+            limit = f"{MAX_PAGE_CHARACTERS:,} characters"
+            raise LimitError(f"a page of the PDF has more than the limit of {limit}")
 
 
 def _check_nesting(forms: dict[bytes, tuple[int, Counter[bytes]]]) -> None:
