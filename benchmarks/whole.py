@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import argparse
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
-from time import process_time
+from time import perf_counter
 
 from benchmarks.corpus import load
 from harvester import Document, Extractors, HarvesterError
@@ -31,22 +32,26 @@ def main() -> None:
         extract = getattr(Extractors(), name)
 
         def run(*given):
-            start = process_time()
+            start = perf_counter()
             found = extract(*given)
-            spent[name] += process_time() - start
+            spent[name] += perf_counter() - start
             return found
 
         return run
 
     options = Options(extractors=replace(Extractors(), **{name: timed(name) for name in _TIMED}))
-    for page in load(args.corpus, args.split):
+    pages = list(load(args.corpus, args.split))
+    for page in pages[::10]:  # patterns are compiled on first use
+        with suppress(HarvesterError):
+            read(Document(page.html, url=page.url, content_type=page.content_type))
+    for page in pages:
         document = Document(page.html, url=page.url, content_type=page.content_type)
-        start = process_time()
+        start = perf_counter()
         try:
             found = read(document, options).article.next_page
         except HarvesterError:
             continue
-        spent["all"] += process_time() - start
+        spent["all"] += perf_counter() - start
         wanted = page.labels.get("next_page")
         if wanted:
             group = "next pages found"

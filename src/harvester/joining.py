@@ -74,7 +74,7 @@ class Story:
         if not _is_same_story(article, page):
             return self.stopped(f"it has another title, {page.title!r}")
         addresses = self.addresses | {_key(article.next_page), _key(page.url)}
-        pagers = addresses | {_key(page.next_page)}
+        pagers = (addresses | {_key(page.next_page)}) - {""}
         before = list(_without_pagers(_resolved(article.body), pagers))
         more = list(_without_pagers(_resolved(page.body), pagers))
         blocks = _merged(before, more, article.title)
@@ -164,7 +164,8 @@ def _without_pagers(blocks: tuple[Block, ...], pages: frozenset[str]) -> Iterato
         text = to_text(Body((block,))).lower()
         if text and len(text) < _LONGEST_PAGER:
             marks = (mark for one in Body((block,)).paragraphs() for mark in one.marks)
-            linked = sum(mark.stop - mark.start for mark in marks if _key(mark.href) in pages)
+            links = (mark for mark in marks if "#" not in mark.href)  # not a heading's anchor
+            linked = sum(link.stop - link.start for link in links if _key(link.href) in pages)
             rest = re.sub(r"[\W\d]", "", pattern(_PAGER).sub("", pattern(_PAGE_MARK).sub("", text)))
             is_mark = pattern(_PAGE_MARK).fullmatch(text) and letters(text).strip("0123456789")
             if is_mark or (linked and len(rest) <= 2 * linked):

@@ -116,6 +116,17 @@ def test_what_is_not_the_next_page_is_not_joined(paper, reply):
     assert (texts(2)[0] in article.text, article.next_page) == (False, second)
 
 
+def test_the_pagers_go_and_other_short_lines_stay(paper):
+    short = ["<b>Berth 4</b> is closed.", "<a href='#costs'>What it cost</a>"]
+    paper.add(
+        f"{PATH}?page=3", part(3, paragraphs=[*texts(3)[:2], *short, "Page 3 of 3", LEAD[1:]])
+    )
+    text = harvester.extract(paper.url(PATH), selectors={"body": "article"}).text
+    assert "Berth 4 is closed.\n\nWhat it cost" in text
+    assert "Next page" not in text
+    assert "Page 3" not in text
+
+
 def test_a_loop_ends(paper):
     paper.add(f"{PATH}?page=3", part(3, 2))
     article = harvester.extract(paper.url(PATH))

@@ -3,6 +3,8 @@
 import json
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import harvester
 from harvester import Article, Attachment
@@ -93,6 +95,11 @@ def test_attachments_in_a_boards_row(markup, path, name, place):
         url=f"{SITE}/view.do?id=7",
     )
     assert article.attachments == (Attachment(SITE + path, name),)
+
+
+def test_a_long_list_of_files_is_read_to_its_end():
+    files = "".join(f"<li>{a(f'/{number}.pdf', f'Annex {number}')}</li>" for number in range(70))
+    assert len(read(after=f"<ul>{files}</ul>").attachments) == 70
 
 
 @pytest.mark.parametrize(
@@ -186,3 +193,25 @@ OFFER = "<div class=paywall><p>Subscribe to continue reading.</p></div>"
 )
 def test_is_paywalled(page, expected):
     assert read(**page).is_paywalled is expected
+
+
+MARKUP = st.lists(
+    st.one_of(
+        st.sampled_from([TEXT, "<nav>", "</nav>", "<table><tr><td>", "<h1>", "2", "a.pdf", "<p>"]),
+        st.builds(
+            a,
+            st.text("?/#%=&.-_[:2 ", max_size=6).map("page{}2".format)
+            | st.sampled_from(["", "?page=2", "2", "a.pdf", "//[/2", "http://[::1]/a.pdf", "#"]),
+            st.sampled_from(["", "2", "²", "Next", "a.pdf", "\x01", "Download"]),
+        ),
+    ),
+    max_size=8,
+).map("".join)
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(MARKUP, st.sampled_from([None, SITE, f"{SITE}{STORY}/2", "file:///a/2", "no address"]))
+def test_any_links_give_absolute_addresses_or_none(markup, url):
+    article = harvester.extract(f"<body>{markup}</body>", url=url)
+    found = [article.next_page, *(file.url for file in article.attachments)]
+    assert all(one.startswith(("http://", "https://")) for one in filter(None, found))

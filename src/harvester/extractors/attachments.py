@@ -27,7 +27,7 @@ class Attachment(NamedTuple):
     name: str
 
 
-_NEXT_TO, _REACH = 4, 25  # blocks past the story's end
+_NEXT_TO, _REACH = 4, 20  # blocks past the story's end
 _LONGEST_NAME, _LINE, _LONGEST_LABEL, _LONGEST_BUTTON = 300, 120, 40, 12
 _ENDING = re.compile(rf"\.(?:{FORMATS})\b(?![./]\w)")
 # Apart, because a search is quick only for a fixed beginning.
@@ -37,38 +37,46 @@ _FORMAT_NOTE = rf"(?i)[(\[](?:{FORMATS})(?:[)\]]|\W+\d)|\b(?:{FORMATS})\W+[\d.,]
 _SIZE = r"(?i)\s*[(\[][^()\[\]]{0,20}\d ?(?:[km]i?[bo]?|bytes?)[)\]]$"
 _OTHER_FILE = r"(?i)\.(?:jpe?g|png|gif|webp|bmp|mp[34]|exe|apk|dmg|ics)\b"
 _VIEWER = r"(?i)viewer|preview|share|/intent/"
-_NEVER = Role.COMMENT | Role.NAV | Role.ADVERT
+_NEVER = Role.COMMENT | Role.NAV | Role.ADVERT | Role.SHARE | Role.TAGS
+_NONE: Found[tuple[Attachment, ...]] = Found((), "no link to a file")
 
 
 def extract_attachments(page: Page, title: str | None, body: Body) -> Found[tuple[Attachment, ...]]:
     tree, story = page.tree, story_blocks(page, title, body)
-    links = links_among(tree, nodes_around(tree, story.start, story.stop + _REACH))
+    if not len(tree):
+        return _NONE
+    own_roles = int(tree.roles[story.start] & tree.roles[story.stop - 1])
     files: dict[str, str] = {}
-    end = story.stop  # moves on with each file, since they come in lists
-    for node, block in _suspects(tree, links):
-        found = _file_at(page, node, block)
-        if found and _belongs(tree, block, story, end):
-            end = max(end, block + 1)
-            # An icon and a name often link to one file.
-            files[found.url] = files.get(found.url) or found.name
+    start, end = story.start, story.stop  # the end moves on with each file: they come in lists
+    while start < (stop := min(end + _REACH, len(tree))):
+        links = links_among(tree, nodes_around(tree, start, stop))
+        for node, block in _suspects(tree, links, own_roles) if len(links) else ():
+            found = _file_at(page, node, block)
+            if found and _belongs(tree, block, own_roles, end):
+                end = max(end, block + 1)
+                # An icon and a name often link to one file.
+                files[found.url] = files.get(found.url) or found.name
+        start = stop
     attachments = tuple(Attachment(url, name or _last_part(url)) for url, name in files.items())
-    return Found(attachments, "links to files" if files else "no link to a file")
+    return Found(attachments, "links to files") if files else _NONE
 
 
-def _suspects(tree: DensityTree, links: Ints) -> list[tuple[int, int]]:
+def _suspects(tree: DensityTree, links: Ints, own_roles: int) -> list[tuple[int, int]]:
     """Return the links worth a closer look, each with its block. Most pages have none."""
-    if not (len(links) and len(tree)):
-        return []
-    nodes, blocks = links.tolist(), np.minimum(tree.first[links], len(tree) - 1).tolist()
+    first = np.minimum(tree.first[links], len(tree) - 1)
+    is_open = tree.roles[first] & _NEVER & ~own_roles == 0
+    links = links[is_open]
+    nodes, blocks = links.tolist(), first[is_open].tolist()
     # One line for each link: its address, and its own text or the little around it.
+    elements = list(map(tree.elements.__getitem__, nodes))
     texts, pieces = tree.texts, tree.pieces
     spans = zip(tree.opens[links].tolist(), tree.closes[links].tolist(), strict=True)
     lines = [
         f"{href} {texts[block] if len(texts[block]) < _LINE else ''.join(pieces[start:stop])}"
-        for href, block, (start, stop) in zip(hrefs_of(tree, nodes), blocks, spans, strict=True)
+        for href, block, (start, stop) in zip(hrefs_of(elements), blocks, spans, strict=True)
     ]
     for index in (tree.ink[links] <= _LONGEST_BUTTON).nonzero()[0].tolist():
-        link = tree.elements[nodes[index]]
+        link = elements[index]
         if name := link.get(b"download") or link.get(b"title"):
             lines[index] += f" {name}"
     text = "\x01".join(lines).encode(errors="replace").lower()
@@ -138,10 +146,10 @@ def _says_something(label: str) -> bool:
     )
 
 
-def _belongs(tree: DensityTree, block: int, story: range, end: int) -> bool:
+def _belongs(tree: DensityTree, block: int, own_roles: int, end: int) -> bool:
     """Whether a link is the story's, unlike the price list or the privacy policy of its site."""
-    roles = int(tree.roles[block]) & ~int(tree.roles[story.start] & tree.roles[story.stop - 1])
-    elsewhere = roles & (ELSEWHERE | Role.ADVERT | Role.SHARE)
+    roles = int(tree.roles[block]) & ~own_roles
+    elsewhere = roles & ELSEWHERE
     is_label = pattern(r"\W*{attachment_labels}(?![a-z])").match
     is_labelled = any(
         len(tree.texts[one]) < _LONGEST_LABEL
@@ -151,7 +159,7 @@ def _belongs(tree: DensityTree, block: int, story: range, end: int) -> bool:
     )
     if elsewhere:
         is_sites = elsewhere & Role.FOOTER and not tree.roles[block] & Role.ARTICLE
-        return is_labelled and not (is_sites or elsewhere & _NEVER)
+        return is_labelled and not is_sites
     return bool(block < end + _NEXT_TO or is_labelled or roles & Role.CONTACT)
 
 

@@ -22,14 +22,15 @@ from harvester.page.parsing import Element
 from harvester.page.tree import Role
 from harvester.plumbing.urls import redact
 
-_REACH, _MOST_LINKS = 40, 200
+_NEAR_END, _PAST_END, _REACH = 5, 12, 200  # blocks
+_MOST_LINKS = 200
 _LONGEST_ADDRESS, _LONGEST_LABEL = 2000, 200
 _ROWS_IN_A_LIST, _MOST_PAGES = 4, 30
 _PAGE_FOLDER = r"[a-z]{0,5}[-_]?\d{1,3}(?:\.html?)?"
 _ENDING = re.compile(r"(?:[-_,.](?:[a-z]{1,7}[-_]?)?\d{1,3})?(?:\.[a-z]{3,5})?$")
 _NEAR = ("?", ".", "page", "index", *"0123456789")  # how a link begins that need not name the story
 _COMMENTS = r"(?i)[ck]omment|disqus|repl(?:y|ies)"
-_THREAD = r"//forums?\.|/(?:forums?|threads?|topic|discussions)/|/(?:show|view)(?:thread|topic)"
+_THREAD = r"//forums?\.|/(?:forums?|threads?|topic|discussions)/|/thread-\d|showthread|viewtopic"
 _NONE: Found[str | None] = Found(None, "no link to another page of the story")
 
 
@@ -46,15 +47,15 @@ class _Turn(NamedTuple):
 
 def extract_next_page(page: Page, title: str | None, body: Body) -> Found[str | None]:
     address = page.url or page.metadata.own_url
-    if not (address and body.span):
+    if not (address and body.span) or "discussionforumposting" in page.metadata.linked.types:
         return _NONE
     stated, links = page.metadata.link("next"), _suspects(page, body, address)
     if stated and not has_page_number(stated):
         stated = None
     if not (links or stated) or not (address := page.absolute(address)):
         return _NONE
-    if "discussionforumposting" in page.metadata.linked.types or re.search(_THREAD, address):
-        return _NONE  # its further pages are replies
+    if re.search(_THREAD, address):  # its further pages are replies
+        return _NONE
     addresses = (address, page.metadata.own_url or address)
     places = [place_of(each) for each in dict.fromkeys(addresses)]
     turns = [turn for link in links if (turn := _turn(page, places, link.get("href"), link))]
@@ -67,21 +68,34 @@ def extract_next_page(page: Page, title: str | None, body: Body) -> Found[str | 
 
 
 def _suspects(page: Page, body: Body, address: str) -> list[Element]:
-    """Return the links in and below the story that may be to itself, with a number."""
-    tree = page.tree
-    nodes = nodes_around(tree, body.span.start, body.span.stop + _REACH)
-    found = links_among(tree, nodes).tolist()
-    links = list(zip(map(tree.elements.__getitem__, found), hrefs_of(tree, found), strict=True))
-    for node in tree.closed:  # the tree does not look into a <nav>
-        if node in nodes:
-            inside = islice(tree.elements[node].iter("a"), _MOST_LINKS)
-            links += [(link, link.get("href", "")) for link in inside]
-    name = _name_in(address)
-    return [
+    """Return the links in and below the story that may be to itself, with a number.
+
+    Most pages have none, which shows in the links at the story's end and in those of few letters.
+    """
+    tree, span, name = page.tree, body.span, _name_in(address)
+    nodes = nodes_around(tree, span.start, span.stop + _REACH)
+    near = nodes_around(tree, max(span.stop - _NEAR_END, span.start), span.stop + _PAST_END)
+
+    def numbered(links: list[Element]) -> list[Element]:
+        return [
+            link
+            for link, href in zip(links, hrefs_of(links), strict=True)
+            if (name in href or href.startswith(_NEAR)) and _may_be_a_page(href, name)
+        ]
+
+    links = links_among(tree, nodes)
+    ink = tree.ink[links]
+    is_telling = ((links >= near.start) & (links < near.stop)) | ((ink > 0) & (ink < 5))
+    in_navs = [  # which the tree does not look into
         link
-        for link, href in links
-        if (name in href or href.startswith(_NEAR)) and _may_be_a_page(href, name)
-    ][:_MOST_LINKS]
+        for node in tree.closed
+        if nodes.start <= node < near.stop
+        for link in islice(tree.elements[node].iter("a"), _MOST_LINKS)
+    ]
+    element = tree.elements.__getitem__
+    if not numbered([*map(element, links[is_telling].tolist()), *in_navs]):
+        return []
+    return numbered([*map(element, links.tolist()), *in_navs])[:_MOST_LINKS]
 
 
 def _name_in(address: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -50,6 +51,7 @@ def has_page_number(href: str) -> bool:
     return bool(end and pattern(_IN_PATH).search("/" + re.sub(_FILE_ENDING, "", path[-30:])))
 
 
+@lru_cache(maxsize=64)  # a pager links to each page more than once
 def place_of(address: str) -> Place:
     """Take apart an absolute address."""
     url = urlsplit((clean(address) or address) if "?" in address else redact(address))

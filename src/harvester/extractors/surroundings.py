@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from itertools import repeat
 
 from harvester.formats.blocks import Body
@@ -34,6 +35,5 @@ def links_among(tree: DensityTree, nodes: range) -> Ints:
     return found[-_MOST_LINKS:]
 
 
-def hrefs_of(tree: DensityTree, links: list[int]) -> list[str]:
-    elements = map(tree.elements.__getitem__, links)
-    return list(map(Element.get, elements, repeat(b"href"), repeat("")))
+def hrefs_of(links: Iterable[Element]) -> list[str]:
+    return list(map(Element.get, links, repeat(b"href"), repeat("")))
