@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import unicodedata
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,14 +26,14 @@ class Profiles:
 
     def __init__(self, languages: tuple[str, ...]) -> None:
         self.languages = languages
-        keys, shares = zip(*map(_read_profile, languages), strict=True)
+        folder = package_folder("langdetect", "profiles")
+        keys, shares = zip(*(_read_profile(folder / each) for each in languages), strict=True)
         self._keys, rows = np.unique(np.concatenate(keys), return_inverse=True)
         columns = np.repeat(np.arange(len(languages)), list(map(len, keys)))
         cells = rows * len(languages) + columns
         table = np.bincount(cells, np.concatenate(shares), len(self._keys) * len(languages))
         self._table = np.log1p(table.astype(np.float32) / _UNSEEN).reshape(-1, len(languages))
-        first = self._keys.searchsorted(_FIRST_TRIPLE)
-        self._commonest = first + self._table[first:].argpartition(-_COMMON, axis=0)[-_COMMON:]
+        self._commonest = cache(self._commonest_triples)
 
     def rank(self, text: str) -> tuple[dict[str, float], bool]:
         """Return each language's score, and whether the best one fits the text well."""
@@ -51,12 +52,16 @@ class Profiles:
         found = rows[known & (keys >= _FIRST_TRIPLE)]
         coverage = np.count_nonzero(self._table[found, best]) / max(len(triples), 1)
         # Zulu is spelt much as Swahili is, but lacks what any Swahili text of its length has.
-        common = self._commonest[:, best]
+        common = self._commonest(int(best))
         shares = np.expm1(self._table[common, best]) * _UNSEEN
         expected = -np.expm1(-len(triples) * shares).sum()
-        is_typical = np.isin(common, found).sum() >= _SEEN_OF_EXPECTED * expected
-        fits = bool(coverage >= _KNOWN_TRIPLES and is_typical)
+        seen = len(set(common.tolist()).intersection(found.tolist()))
+        fits = bool(coverage >= _KNOWN_TRIPLES and seen >= _SEEN_OF_EXPECTED * expected)
         return dict(zip(self.languages, totals.tolist(), strict=True)), fits
+
+    def _commonest_triples(self, column: int) -> NDArray[np.intp]:
+        first = self._keys.searchsorted(_FIRST_TRIPLE)
+        return first + self._table[first:, column].argpartition(-_COMMON)[-_COMMON:]
 
 
 @cache
@@ -64,8 +69,8 @@ def profiles(languages: tuple[str, ...]) -> Profiles:
     return Profiles(languages)
 
 
-def _read_profile(language: str) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-    profile = json.loads((package_folder("langdetect", "profiles") / language).read_bytes())
+def _read_profile(path: Path) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    profile = json.loads(path.read_bytes())
     grams = profile["freq"]
     letters = np.array(list(grams), "U3").view(np.uint32).reshape(-1, 3)
     lengths = np.count_nonzero(letters, axis=1)
