@@ -49,6 +49,8 @@ def extract_next_page(page: Page, title: str | None, body: Body) -> Found[str | 
     address = page.url or page.metadata.own_url
     if not (address and body.span) or "discussionforumposting" in page.metadata.linked.types:
         return _NONE
+    if "/" not in address.partition("://")[2].rstrip("/"):  # a home page
+        return _NONE
     stated, links = page.metadata.link("next"), _suspects(page, body, address)
     if stated and not has_page_number(stated):
         stated = None
