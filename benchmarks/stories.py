@@ -103,12 +103,14 @@ def accuracy(found: Iterable[Fields]) -> None:
             return number, seen.place(number, sketched) if sketched else number
 
         firsts = [place(each) for each in originals]
-        pairs = [(number, first) for number, first in firsts if number != first]
-        print(
-            f"{len(originals)} unaltered articles, {len(pairs)} joined. Check that each is a copy:"
-        )
-        for pair in pairs:
-            print("   ", *(originals[number - 1]["url"] for number in pair))
+        pairs = [
+            (originals[own - 1], originals[first - 1]) for own, first in firsts if own != first
+        ]
+        unlike = [(a, b) for a, b in pairs if a["text"] != b["text"] and a["title"] != b["title"]]
+        print(f"{len(originals)} unaltered articles: {len(pairs)} joined, of which", end=" ")
+        print(f"{len(unlike)} differ in both title and text")
+        for pair in unlike:
+            print("   ", *(each["url"] for each in pair))
         for fields, (_, first) in zip(originals, firsts, strict=True):
             if len(fields["text"].encode()) < _LEAST_BYTES:
                 continue

@@ -7,23 +7,17 @@ import os
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-import pytest
-
 from harvester.cli import main
 from harvester.crawler import Config, archive
 from harvester.crawler.store import articles, database, tables
+from tests import pdfs
 from tests.core.test_stories import PARAGRAPHS
-from tests.crawler.news import NewsSite, config, config_file, index, item, poll_once, polling
+from tests.crawler.news import config, config_file, index, item, poll_once, polling
 from tests.crawler.servers import wait_for
+from tests.crawler.test_files import PDF, notice
 from tests.localsite import article_page
 
 LETTER = [each.replace("Northquay", "Southmoor") for each in PARAGRAPHS]
-
-
-@pytest.fixture
-def other():
-    with NewsSite() as site:
-        yield site
 
 
 def stories(settings):
@@ -31,13 +25,13 @@ def stories(settings):
         return [each.story for each in articles.stream(connection)]
 
 
-def test_copies_join_across_sites_and_restarts(site, other, store_url):
-    settings = config(site.url("/"), other.url("/"), store=store_url)
+def test_copies_join_across_sites_and_restarts(site, other_site, store_url):
+    settings = config(site.url("/"), other_site.url("/"), store=store_url)
     site.publish("/news/1001", article_page("Bank fined over laundering", PARAGRAPHS))
     [first] = poll_once(settings)
-    other.publish("/news/2001", article_page("Record penalty at the port", PARAGRAPHS[:3]))
+    other_site.publish("/news/2001", article_page("Record penalty at the port", PARAGRAPHS[:3]))
     [copy] = poll_once(settings)
-    other.publish("/news/2002", article_page("Another bank fined over laundering", LETTER))
+    other_site.publish("/news/2002", article_page("Another bank fined over laundering", LETTER))
     [letter] = poll_once(settings)
     assert [first.story, copy.story, letter.story] == [first.id, first.id, letter.id]
 
@@ -51,21 +45,23 @@ def test_copies_join_across_sites_and_restarts(site, other, store_url):
     assert stories(settings) == [first.id, first.id, letter.id, letter.id]
 
 
-def test_a_body_that_comes_later_joins_its_story_and_is_archived(site, other):
+def test_a_body_that_comes_later_joins_its_story_and_is_archived(site, other_site):
     site.publish("/news/1001", article_page("Bank fined over laundering", PARAGRAPHS))
     [first] = poll_once(config(site.url("/")))
     summary = "<description>A bank must pay.</description>"
-    feed = other.feed(item(other.url("/news/2001"), "Record penalty at the port", extra=summary))
-    other.add("/news/2001", "Down", status=503)
+    feed = other_site.feed(
+        item(other_site.url("/news/2001"), "Record penalty at the port", extra=summary)
+    )
+    other_site.add("/news/2001", "Down", status=503)
     settings = config({"url": feed, "fetch": "content", "retries": 0}, archive="pages")
     [late] = poll_once(settings)
     assert late.story == late.id
-    other.add("/news/2001", article_page("Record penalty at the port", PARAGRAPHS))
+    other_site.add("/news/2001", article_page("Record penalty at the port", PARAGRAPHS))
     with database.reading(settings.store) as connection:
         connection.execute(tables.links.update().values(retry_at=datetime.now(UTC) - timedelta(1)))
     poll_once(settings)
     assert stories(settings) == [first.id, first.id]
-    assert [each["url"] for each in read_again()] == [other.url("/news/2001")]
+    assert [each["url"] for each in read_again()] == [other_site.url("/news/2001")]
 
 
 def read_again():
@@ -87,6 +83,21 @@ def test_the_archive_rotates_and_gives_the_same_articles_after_a_torn_write(site
     assert sorted((each["url"], each["text"]) for each in read_again()) == [
         (each.article.url, each.article.text) for each in delivered
     ]
+
+
+def test_the_archive_holds_further_pages_and_attachments(site):
+    site.add("/order.pdf", pdfs.notice("Order", ["Brix must pay a fine."]), content_type=PDF)
+    site.publish("/news/1001", notice(("/order.pdf", "order.pdf")))
+    head, title = '<link rel="next" href="/news/1002?page=2">', "Bank fined over laundering"
+    pager = '<div class="pagination">1 <a href="/news/1002?page=2">2</a></div></article>'
+    site.publish(
+        "/news/1002", article_page(title, PARAGRAPHS[:2], head).replace("</article>", pager)
+    )
+    site.add("/news/1002?page=2", article_page(title, PARAGRAPHS[2:]))
+    assert len(poll_once(config({"url": site.url(), "attachments": True}, archive="pages"))) == 2
+    texts = {each["url"].removeprefix(site.url()): each["text"] for each in read_again()}
+    assert texts.keys() == {"news/1001", "order.pdf", "news/1002", "news/1002?page=2"}
+    assert "Brix must pay" in texts["order.pdf"]
 
 
 def test_the_archive_holds_no_secret(site, monkeypatch):
