@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from datetime import date, datetime, tzinfo
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -164,12 +164,7 @@ class Article:
 
     def to_dict(self, fields: Iterable[str] | None = None) -> dict[str, Any]:
         """Return JSON-ready values: all of `FIELDS`, or those named."""
-        names = (
-            FIELDS if fields is None else (fields,) if isinstance(fields, str) else tuple(fields)
-        )
-        if unknown := [name for name in names if name not in FIELDS]:
-            raise InputError(f"no field {unknown[0]!r}; choose from {', '.join(FIELDS)}")
-        return {name: _json_ready(getattr(self, name)) for name in names}
+        return {name: _json_ready(getattr(self, name)) for name in field_names(fields)}
 
 
 _SHAPES = {
@@ -183,6 +178,14 @@ FIELDS = tuple(
 )
 
 
+def field_names(fields: Iterable[str] | None) -> tuple[str, ...]:
+    """Check the names that a caller chose. `None` stands for all."""
+    names = FIELDS if fields is None else (fields,) if isinstance(fields, str) else tuple(fields)
+    if unknown := [name for name in names if name not in FIELDS]:
+        raise InputError(f"no field {unknown[0]!r}; choose from {', '.join(FIELDS)}")
+    return names
+
+
 @dataclass(frozen=True, kw_only=True)
 class Options:
     """How to read any page. A mistake is raised here, before it costs a download or a run."""
@@ -190,6 +193,8 @@ class Options:
     timezone: str | tzinfo | None = None
     selectors: Mapping[str, str] | None = None
     extractors: Extractors | None = None
+    # If not all fields will be looked at, those that will. The others may be left as defaults.
+    fields: frozenset[str] | None = None
 
     def __post_init__(self) -> None:
         resolve_timezone(self.timezone)
@@ -199,6 +204,12 @@ class Options:
         if not isinstance(self.extractors, Extractors | None):
             kind = type(self.extractors).__name__
             raise InputError(f"extractors must be a harvester.Extractors, not {kind}")
+
+    def wanting(self, *more: str) -> Options:
+        """Return options under which these fields are read too."""
+        if self.fields is None or self.fields.issuperset(more):
+            return self
+        return replace(self, fields=self.fields.union(more))
 
 
 class Reading(NamedTuple):
@@ -222,7 +233,7 @@ def read(document: Document, options: Options | None = None) -> Reading:
         )
     except NotHTMLError as error:
         raise document.refusal(error) from None
-    values = read_fields(page, options.extractors or _STANDARD, _SHAPES)
+    values = read_fields(page, options.extractors or _STANDARD, _SHAPES, options.fields)
     return Reading(page, Article(url=page.url, source=document.source or None, **values))
 
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from email.utils import parsedate_to_datetime
 from hashlib import blake2b
 from typing import TYPE_CHECKING, Any
 
-from harvester.article import Article, Options
+from harvester.article import Article, Options, field_names, read
 from harvester.errors import InputError, needs_extra
 from harvester.fetch.headers import USER_AGENT
 from harvester.page.document import Reply
@@ -25,9 +25,32 @@ if TYPE_CHECKING:
 
     from harvester.extractors import Extractors
 
+# What tells the spider whether a page is an article, and a new one.
+_FIELDS_FOR_CRAWLING = frozenset({"page_kind", "title", "published", "modified", "text"})
+
 
 def extract_response(response: Response, **options: Any) -> Article:
     """The article in a Scrapy response. `options` are those of `Article.from_html`."""
+    return _read(response, None, **options)
+
+
+def article_item(
+    response: Response, *, fields: Iterable[str] | None = None, **options: Any
+) -> dict[str, Any]:
+    """A Scrapy item: the `to_dict` of the response's article."""
+    names = field_names(fields)
+    return _read(response, frozenset(names), **options).to_dict(names)
+
+
+def _read(
+    response: Response,
+    fields: frozenset[str] | None,
+    *,
+    timezone: str | tzinfo | None = None,
+    selectors: Mapping[str, str] | None = None,
+    extractors: Extractors | None = None,
+    **facts: Any,
+) -> Article:
     is_text = isinstance(response, TextResponse) and not is_pdf(response.body)
     reply = Reply(
         # A middleware may have re-encoded the body, and then only Scrapy knows how to read it.
@@ -36,14 +59,8 @@ def extract_response(response: Response, **options: Any) -> Article:
         content_type=(response.headers.get("Content-Type") or b"").decode("latin-1") or None,
         fetched_at=_fetched_at(response),
     )
-    return Article.from_html(reply, **options)
-
-
-def article_item(
-    response: Response, *, fields: Iterable[str] | None = None, **options: Any
-) -> dict[str, Any]:
-    """A Scrapy item: the `to_dict` of the response's article."""
-    return extract_response(response, **options).to_dict(fields)
+    options = Options(timezone=timezone, selectors=selectors, extractors=extractors, fields=fields)
+    return read(reply.updated(**facts), options).article
 
 
 def _fetched_at(response: Response) -> datetime:
@@ -79,7 +96,7 @@ class ArticleSpider(Spider):
         if isinstance(self.fields, str):
             self.fields = self.fields.replace(",", " ").split()
         # A mistake in these should stop the crawl, not fail each of its pages.
-        Article().to_dict(self.fields)
+        field_names(self.fields)
         Options(timezone=self.timezone, selectors=self.selectors, extractors=self.extractors)
         if not getattr(self, "allowed_domains", None):
             self.allowed_domains = [home.hostname.removeprefix("www.") for home in self._homes]
@@ -108,8 +125,9 @@ class ArticleSpider(Spider):
 
     def parse(self, response: Response, **kwargs: Any) -> Iterator[dict[str, Any] | Request]:
         try:
-            article = extract_response(
+            article = _read(
                 response,
+                _FIELDS_FOR_CRAWLING.union(field_names(self.fields)),
                 selectors=self.selectors,
                 extractors=self.extractors,
                 timezone=self.timezone,

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
@@ -15,7 +16,7 @@ from harvester.batch.files import PEEK_BYTES
 from harvester.batch.inputs import name_of
 from harvester.errors import NotHTMLError
 from harvester.formats.records import Layout
-from harvester.joining import MAX_PAGES, Story, check_max_pages
+from harvester.joining import FIELDS_FOR_JOINING, MAX_PAGES, Story, check_max_pages
 from harvester.page.document import Document, Reply, read_file
 
 T = TypeVar("T")
@@ -55,6 +56,12 @@ class Recorder:
     articles_only: bool = False
     links: bool = True
     images: bool = True
+
+    @property
+    def fields(self) -> frozenset[str]:
+        """Those that are written or filtered on."""
+        filtered = {"is_article": self.articles_only, "language": self.languages}
+        return frozenset(self.layout.fields).union(filter(filtered.get, filtered))
 
     def __call__(self, article: Article, fetched_at: datetime | None = None) -> bytes | Dropped:
         if self.articles_only and not article.is_article:
@@ -111,18 +118,19 @@ class Job(Generic[T]):
         """Return the result, or the story so far if it wants another page."""
         first, story, further = download
         source = name_of(first)
+        extract = partial(self._extract, source=source, also=FIELDS_FOR_JOINING)
         try:
-            story = story or Story.begin(self._extract(first, source), self.max_pages)
+            story = story or Story.begin(extract(first), self.max_pages)
             if further:
                 try:
-                    story = story.joined(self._extract(further, source))
+                    story = story.joined(extract(further))
                 except Exception as error:
                     story = story.stopped(error)
             return story if story.wanted else self.finish(story.article, first.fetched_at)
         except Exception as error:
             return Failure.of(source, error)
 
-    def _extract(self, document: Document, source: str) -> Article:
+    def _extract(self, document: Document, source: str, also: Iterable[str] = ()) -> Article:
         _refuse_url_list(document)
         document = document.updated(
             url=document.url or self.url,
@@ -130,7 +138,7 @@ class Job(Generic[T]):
             fetched_at=document.fetched_at or self.fetched_at,
             source=source,
         )
-        article = read(document, self.options).article
+        article = read(document, self.options.wanting("page_kind", *also)).article
         if article.page_kind.is_obstacle:
             kind = article.page_kind.name.lower().replace("_", " ")
             raise ObstacleError(f"{kind}, not an article ({article.evidence['is_article']})")

@@ -9,6 +9,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any, cast
@@ -51,7 +52,7 @@ def run(args: argparse.Namespace) -> int:
             url=args.url,
             max_pages=args.max_pages,
             fetched_at=args.fetched_at,
-            options=options_from(args),
+            options=replace(options_from(args), fields=recorder.fields),
         )
     if args.dask:
         if args.unique:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import date, datetime, tzinfo
 from functools import partial
 from typing import Any, NamedTuple
@@ -20,6 +20,12 @@ from harvester.page.selectors import Selector
 _NOT_FOUND = "not found"
 # Users know these two by the properties that they read.
 _EVIDENCE_NAMES = {"body": "text", "page_kind": "is_article"}
+# The extractors behind a field, where that is not just the one of its own name.
+_NEEDS = {
+    "is_article": ("page_kind",),
+    "next_page": ("next_page", "page_kind"),
+    **dict.fromkeys(("published", "published_at", "modified", "modified_at"), ("date",)),
+}
 
 
 class Shape(NamedTuple):
@@ -50,8 +56,17 @@ ADDRESS = Shape(str, Page.absolute)
 KIND = Shape(str, lambda page, kind: PageKind(kind or PageKind.ARTICLE))
 
 
-def read_fields(page: Page, extractors: Extractors, shapes: Mapping[str, Shape]) -> dict[str, Any]:
-    """Return an article's values by name: title, body, dates, language and those of `shapes`."""
+def read_fields(
+    page: Page, extractors: Extractors, shapes: Mapping[str, Shape], wanted: Collection[str] | None
+) -> dict[str, Any]:
+    """Return an article's values by name: title, body, language, dates and those of `shapes`.
+
+    The last two are read only as far as the `wanted` fields need them. `None` wants all.
+    """
+    if wanted is None or "evidence" in wanted:
+        needed = {*shapes, "date"}
+    else:
+        needed = {extractor for name in wanted for extractor in _NEEDS.get(name, (name,))}
     if page.pdf:
         from harvester.extractors.pdf import for_pdf
 
@@ -62,24 +77,17 @@ def read_fields(page: Page, extractors: Extractors, shapes: Mapping[str, Shape])
     body = found if isinstance(found, Body) else Body.from_text(found or "")
     values: dict[str, Any] = {"title": title, "body": body}
     for name, shape in shapes.items():
-        extract = partial(getattr(extractors, name), page, title, body)
-        values[name] = shape.settle(page, reading.field(name, extract, shape.accepts))
+        if name in needed:
+            extract = partial(getattr(extractors, name), page, title, body)
+            values[name] = shape.settle(page, reading.field(name, extract, shape.accepts))
     # A listing's next page is no story's, but a story's short page may look like a listing.
-    is_story = values["page_kind"] is PageKind.ARTICLE or page.metadata.linked.has_story
-    if values["next_page"] and not is_story:
+    if values.get("next_page") and not (
+        values["page_kind"] is PageKind.ARTICLE or page.metadata.linked.has_story
+    ):
         values["next_page"] = None
         reading.note("next_page", Origin.EXTRACTOR, "the page is not a story")
-    dates = extractors.date(page, title, body)
-    if not isinstance(dates, Dates):
-        dates = Dates(published=dates)  # type: ignore[arg-type]
-    for name in ("published", "modified"):
-        moment = reading.field(name, partial(getattr, dates, name), date)
-        values[name], values[f"{name}_at"] = _day_and_instant(moment, page.timezone)
-        is_timeless = moment and not values[f"{name}_at"]
-        why = "no time with a zone" if is_timeless else reading.evidence[name]
-        reading.note(f"{name}_at", reading.origins[name], why)
-    if dates.published_day and reading.origins["published"] is not Origin.SELECTOR:
-        values["published"] = dates.published_day
+    if "date" in needed:
+        values |= _read_dates(reading, extractors.date(page, title, body), page.timezone)
     values["declared_language"] = reading.field("language", lambda: _declared_language(page), str)
     if selector := page.selectors.get("remove"):
         count = len(page.removed) or "nothing"
@@ -127,6 +135,21 @@ class _Reading:
             if body.blocks
             else "\n\n".join(match for match in matches if isinstance(match, str)).strip()
         )
+
+
+def _read_dates(reading: _Reading, dates: object, zone: tzinfo | None) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    if not isinstance(dates, Dates):
+        dates = Dates(published=dates)  # type: ignore[arg-type]
+    for name in ("published", "modified"):
+        moment = reading.field(name, partial(getattr, dates, name), date)
+        values[name], values[f"{name}_at"] = _day_and_instant(moment, zone)
+        is_timeless = moment and not values[f"{name}_at"]
+        why = "no time with a zone" if is_timeless else reading.evidence[name]
+        reading.note(f"{name}_at", reading.origins[name], why)
+    if dates.published_day and reading.origins["published"] is not Origin.SELECTOR:
+        values["published"] = dates.published_day
+    return values
 
 
 def _declared_language(page: Page) -> Found[str | None]:

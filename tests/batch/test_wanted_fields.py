@@ -1,0 +1,92 @@
+"""Asking for some fields gives what a full run gives, and does less."""
+
+import json
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from harvester import Extractors
+from harvester.article import FIELDS, Options, read
+from harvester.page.document import Document
+from tests.batch.support import BOT_CHECK, records
+from tests.localsite import PARAGRAPHS, article_page
+
+PAGES = sorted(Path(__file__).parents[1].glob("fixtures/*.html"))
+SELECTORS = [None, {"date": "time", "authors": "//a", "language": "//html/@lang", "remove": "nav"}]
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(
+    st.sampled_from(PAGES),
+    st.frozensets(st.sampled_from(FIELDS), max_size=4),
+    st.sampled_from(SELECTORS),
+)
+def test_any_fields_are_as_in_a_full_run(path, wanted, selectors):
+    document = Document(path.read_bytes(), url="https://example.com/news/story")
+    whole = read(document, Options(selectors=selectors)).article
+    part = read(document, Options(selectors=selectors, fields=wanted)).article
+    assert part.to_dict(wanted) == whole.to_dict(wanted)
+
+
+@pytest.fixture
+def ran(monkeypatch):
+    """The names of the extractors that were called in this process."""
+    names = set()
+
+    def noting(name, extract):
+        return lambda *given: names.add(name) or extract(*given)
+
+    noted = {each.name: noting(each.name, each.default) for each in fields(Extractors)}
+    monkeypatch.setattr("harvester.article._STANDARD", Extractors(**noted))
+    return names
+
+
+@pytest.mark.parametrize(
+    ("options", "more"),
+    [
+        (["--fields=title,text,language,links"], set()),
+        (["--format=markdown", "--unique"], set()),
+        (["--fields=published_at,authors"], {"date", "authors"}),
+        (["--fields=evidence"], {each.name for each in fields(Extractors)}),
+    ],
+)
+def test_the_command_runs_only_what_is_needed(harvester, folder, ran, options, more):
+    assert harvester(folder / "0.html", *options)[0] == 0
+    assert ran == {"title", "body", "page_kind", *more}
+
+
+def test_obstacles_and_filters_still_count(harvester, folder):
+    (folder / "check.html").write_text(BOT_CHECK)
+    (folder / "empty.html").write_text("<html><body><div></div></body></html>")
+    _, out, err = harvester(folder, "--fields=title", "--articles-only", "--workers=0")
+    assert records(out) == [{"title": f"Story {n}"} for n in range(3)]
+    assert "check.html: bot check" in err
+
+
+@pytest.mark.parametrize("wanted", ["text", "authors", "next_page"])
+def test_pages_are_still_joined(harvester, site, wanted):
+    """Only the canonical address shows that the second page, with another title, belongs."""
+    url = site.url("/news/long-story")
+    canonical = f'<link rel=canonical href="{url}">'
+    ending = [f"Later, in week {n}, the council met again to count the cost." * 3 for n in range(4)]
+    first = article_page(head=f'{canonical}<link rel=next href="{url}?page=2">')
+    second = article_page("What it cost", ending, f'{canonical}<meta name=author content="Ada Ek">')
+    site.add("/news/long-story", first)
+    site.add("/news/long-story?page=2", second)
+    whole = json.loads(harvester(url)[1])
+    assert PARAGRAPHS[0] in whole["text"] and ending[-1] in whole["text"]
+    assert whole["authors"] == ["Ada Ek"]
+    assert json.loads(harvester(url, f"--fields={wanted}")[1]) == {wanted: whole[wanted]}
+
+
+def test_scrapy_runs_only_what_is_needed(ran):
+    http = pytest.importorskip("scrapy.http")
+    from harvester.scrapy import article_item
+
+    response = http.HtmlResponse("https://example.com/story", body=article_page().encode())
+    item = article_item(response, fields=iter(["title", "tags"]))
+    assert item == {"title": "Northern quay to reopen", "tags": []}
+    assert ran == {"title", "body", "tags"}
