@@ -20,6 +20,7 @@ from harvester.extractors.body.rules import (
     filler,
     margins,
     markup,
+    rescues,
     teasers,
 )
 from harvester.page.tree.outline import Flags, Floats
@@ -30,8 +31,10 @@ _SHARE_OF_BEST_SCORE, _SHARE_OF_F1, _LOWEST_CUT = 0.45, 0.44, 0.08
 
 # In order: the reason to give, whether the blocks that the rule names are kept, and the rule.
 RULES: tuple[tuple[str, bool, Rule], ...] = (
+    ("copy of a kept sentence", _KEEP, rescues.refrains),
     ("between paragraphs of the story", _KEEP, additions.holes),
     ("closing section", _KEEP, additions.ending),
+    ("carries on from the story", _KEEP, rescues.continuation),
     ("part of a list, table or quote", _KEEP, additions.rest_of_structures),
     ("standfirst", _KEEP, additions.standfirst),
     ("headline or kicker", _DROP, boundaries.headline),
@@ -42,6 +45,7 @@ RULES: tuple[tuple[str, bool, Rule], ...] = (
     ("hidden", _DROP, markup.hidden),
     ("marked as something else", _DROP, markup.by_role),
     ("caption", _DROP, captions.captions),
+    ("teasers after the story", _DROP, teasers.closing_teasers),
     ("teaser", _DROP, teasers.teasers),
     ("stock phrase", _DROP, filler.stock_phrases),
     ("notice board's rows", _DROP, margins.board_rows),
@@ -62,7 +66,12 @@ class Selection:
 
 def select(layout: Layout, scores: Floats) -> Selection:
     kept = scores > threshold(scores, layout.size)
-    overruled, is_any_kept = [], np.count_nonzero(kept)
+    overruled = []
+    if not np.count_nonzero(kept & ~layout.is_heading):
+        prose = rescues.only_prose(layout)
+        overruled.append(("the page's only prose", prose))
+        kept |= prose
+    is_any_kept = np.count_nonzero(kept)
     for reason, keeps, rule in RULES:
         if not is_any_kept:
             break

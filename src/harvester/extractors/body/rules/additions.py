@@ -15,7 +15,7 @@ from harvester.extractors.body.rules.thresholds import (
     PARAGRAPH,
     PHRASE,
 )
-from harvester.extractors.body.tables import data_tables
+from harvester.extractors.body.tables import CELL, data_tables
 from harvester.page.tree import Role
 from harvester.page.tree.masks import CHROME, NOT_A_STANDFIRST, TRIMMINGS
 from harvester.page.tree.outline import Flags, Floats
@@ -95,6 +95,7 @@ def rest_of_structures(layout: Layout, kept: Flags, scores: Floats) -> Flags | N
     """Decide a list, quote or table of data as a whole."""
     tree, size = layout.tree, layout.size
     is_open = layout.roles & (Role.LIST | Role.TABLE | Role.QUOTE) != 0
+    is_open |= CELL[layout.tag]  # a table that is most of its page has lost its role
     is_open &= ~kept & (layout.roles & CHROME == 0)
     # Only one that touches the story can be a part of it.
     is_touching = layout.between(kept)

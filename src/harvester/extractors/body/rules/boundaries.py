@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from harvester.extractors.body.layout import Layout
+from harvester.extractors.body.rules.rescues import sentences_after
 from harvester.extractors.body.rules.thresholds import (
     ENOUGH_STORY,
     LIKELY,
@@ -65,7 +66,7 @@ def other_articles(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
             and CODES["article"] not in tree.tag[line]
             and told[tree.first[own[0]] - 1] > 2 * ENOUGH_STORY
         )
-        is_alike = np.isin(layout.look[own], layout.look[ended]).any()
+        is_alike = not set(layout.look[own].tolist()).isdisjoint(layout.look[ended].tolist())
         if is_alike or (is_second and CODES["article"] in tree.tag[own]):
             after: Flags = layout.index >= tree.first[own[0]]
             return after
@@ -94,4 +95,15 @@ def stragglers(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     is_apart = ~layout.shares_template_with(text & ~outside)
     is_apart |= tree.tag[frames[-1]] == CODES["td"]  # in a table layout, all paths look alike
     drop: Flags = outside & is_apart & is_doubtful
+    drop[_second_half(layout, kept, int(tree.stop[frames[-1]]))] = False
     return drop
+
+
+def _second_half(layout: Layout, kept: Flags, end: int) -> range:
+    """Return the sentences that an advert, or a stray end tag, has cut off from their frame."""
+    run, tree = sentences_after(layout, end - 1), layout.tree
+    if len(run) < 2 or not kept[end - 1] or layout.tag[run.start] != layout.tag[end - 1]:
+        return range(0)
+    is_loose = tree.tag[tree.parent[tree.owner[run.start]]] == CODES["body"]
+    is_cut_off = run.start > end or is_loose
+    return run if is_cut_off else range(0)

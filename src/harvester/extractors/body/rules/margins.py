@@ -27,7 +27,10 @@ _DAY = re.compile(
     r"\b\d\d?(?:\D{1,16}|[./-]\d\d?[./-])(?:19|20)\d\d\b|(?:19|20)\d\d ?[-./年년] ?\d\d?\D{1,2}\d"
 )
 _CLAUSE = re.compile(r"(?: [a-zà-ÿа-я]+\b,?){4}")
-_BYLINE = r"{byline_starts} [A-Z]\S+ [A-Z]"
+_BYLINE = (
+    r"{byline_starts} [A-Z]\S+ [A-Z]|(?i:{author_labels}|{by}) ?[:：＝] ?[^\d:：]{2,40}$"
+    r"|\w{0,4}{reporter_before_names} [\w ]{2,20}$|\w{2,4} {reporter_after_name}(?: \S+@\S+)?$"
+)
 _REPLY = re.compile(r"\W{0,2}re ?[:：]")
 _CELL = tag_set("dt dd th td li")
 _MOST_ROWS = 20  # labels and values, counted apart
@@ -49,7 +52,7 @@ def datelines(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
         text = texts[block]
         if layout.wording.introduces[block] or _is_term(text) or _is_prose(layout, block):
             continue
-        is_byline = pattern(_BYLINE).match(text) and not is_sentence[block]
+        is_byline = not is_sentence[block] and pattern(_BYLINE).match(text)
         drop[block] = is_byline or (_is_date(text) and not is_timeline)
     return drop
 

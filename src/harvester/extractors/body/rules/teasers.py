@@ -6,12 +6,14 @@ import re
 
 import numpy as np
 
+from harvester.extractors.body import cues
 from harvester.extractors.body.layout import Layout
 from harvester.extractors.body.rules.thresholds import (
     ALL_LINKED,
     CERTAIN,
     EVEN_ODDS,
     LINE,
+    LONGEST_ASIDE,
     MOSTLY_LINKED,
     NEARLY_ALL_LINKED,
 )
@@ -28,7 +30,8 @@ _LONGEST_POINTER, _LONGEST_CLOSING_MARK = 25, 5
 _SHORTEST_TITLE, _SHORTEST_LABELLED_TITLE = 25, 35
 _BLOCKS_IN_A_CARD, _LARGEST_CARD = 5, 450
 _DIGITS_IN_A_STAMP = 0.25  # as a share of the text after the link
-_MOST_TEASERS = 6
+_FEWEST_IN_A_RUN, _MOST_TEASERS = 3, 6
+_TRAILS_OFF = re.compile(r"(?:\.\.\.|…).{0,25}$")
 
 
 def teasers(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
@@ -64,6 +67,50 @@ def teasers(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
         is_likely = layout.sum_alike(parents, size * (scores - EVEN_ODDS)) > 0
         drop &= ~(layout.between(story) & in_card & is_likely)
     return drop
+
+
+def closing_teasers(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+    """Drop a run of linked headlines, each with a blurb, that ends the story's own container."""
+    tree, size = layout.tree, layout.size
+    last = int(kept.nonzero()[0][-1])
+    if last < _FEWEST_IN_A_RUN or layout.is_live_blog or layout.is_forum:
+        return None
+    if not (tree.link_share[last - 1] and (tree.link_share[last] or tree.link_share[last - 3])):
+        return None
+    start, count = last + 1, 0
+    while start > 1 and size[start - 1] < LONGEST_ASIDE:
+        if _opens_with_headline(layout, start - 1) and not layout.wording.ends_sentence[start - 1]:
+            if not _TRAILS_OFF.search(tree.texts[start - 1]):
+                break
+            start -= 1
+        elif tree.link_share[start - 2] > ALL_LINKED and _opens_with_headline(layout, start - 2):
+            start -= 2
+        else:
+            break
+        count += 1
+    # Many of them, or those that the story leads up to, are the items of a round-up.
+    is_story = kept[:start] & (size[:start] > LINE)
+    if not _FEWEST_IN_A_RUN <= count <= _MOST_TEASERS or is_story.sum() < _FEWEST_IN_A_RUN:
+        return None
+    has_like_items = (layout.template[:start] == layout.template[start]) & layout.is_heading[:start]
+    has_like_items &= tree.link_share[:start] > ALL_LINKED
+    if has_like_items.any() or size[:start][is_story].sum() < size[start : last + 1].sum():
+        return None
+    is_label = size[start - 1] < LINE and cues.is_read_also(tree.texts[start - 1].lower())
+    if layout.wording.introduces[start - 1] and not is_label:
+        return None
+    drop: Flags = layout.index >= start - is_label
+    return drop
+
+
+def _opens_with_headline(layout: Layout, block: int) -> bool:
+    tree = layout.tree
+    links = ((tree.tag == CODES["a"]) & (tree.first <= block) & (tree.stop > block)).nonzero()[0]
+    if not len(links) or layout.close_roles[block] & (Role.LIST | Role.QUOTE):
+        return False
+    title = tree.node_text(links[0])
+    is_title = len(title.encode()) > _SHORTEST_TITLE and tree.texts[block].startswith(title)
+    return is_title and _leads_to_own_page(tree.elements[links[0]], layout.base_url)
 
 
 def _labelled_links(layout: Layout, kept: Flags) -> Flags:
