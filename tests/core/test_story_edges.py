@@ -26,6 +26,16 @@ def test_identical_paragraphs_are_all_kept(tag, text, count):
     assert paragraphs(html) == [text] * count
 
 
+def test_identical_sections_are_all_kept():
+    story = "".join(f"<section><h2>Part {n}</h2><p>{LEAD}</p></section>" for n in range(5))
+    assert paragraphs(f"<h1>{TITLE}</h1>{story}").count(LEAD) == 5
+
+
+def test_the_line_that_leads_into_code_is_kept():
+    html = "<title>My title</title><h1>My title</h1><p>Run this:</p><pre>x = 1</pre><p>Done.</p>"
+    assert paragraphs(html) == ["Run this:", "x = 1", "Done."]
+
+
 def test_a_page_of_one_line_gives_it():
     assert paragraphs("<div>Hello world</div>") == ["Hello world"]
 
@@ -53,7 +63,12 @@ def test_a_story_carries_on_after_a_break(body):
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize(
-    "teaser", [f"<h3>{LINK}</h3><p>{BLURB}</p>", f"<p>{LINK} {BLURB}.. <a href=/m>More</a></p>"]
+    "teaser",
+    [
+        f"<h3>{LINK}</h3><p>{BLURB}</p>",
+        f"<p>{LINK} {BLURB}.. <a href=/m>More</a></p>",
+        f"<p>{LINK}<br>{BLURB}</p>",
+    ],
 )
 def test_teasers_in_the_container_of_the_story_are_left_out(teaser, layout):
     html = page(end="".join(map(teaser.format, (2, 3, 4))), layout=layout)

@@ -24,6 +24,7 @@ from harvester.page.tree.tags import CODES
 
 _QUOTED = Role.QUOTE | Role.BOX
 _SHORTEST_READ_ALSO, _SHORTEST_APPEAL = 30, 15
+_MOST_COPIED = 0.7  # of the text; three copies, for three sizes of screen, stay under it
 _CLOSING_LINES = 3  # where an appeal is likely, whatever its score
 
 
@@ -67,6 +68,10 @@ def repeats(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
         original = originals.setdefault(texts[block], block)
         # Within one container, repeating is the author's choice.
         drop[block] = parents[original] != parents[block]
+    # Repeating is also meant where one template makes a page of little else.
+    is_alike = layout.sum_alike(layout.template, passages & ~drop) == 1
+    if layout.size[drop & is_alike].sum() > _MOST_COPIED * layout.size[passages].sum():
+        drop &= ~is_alike
     quotes = passages & ~drop & (layout.size < LONGEST_ASIDE)
     quotes &= layout.roles & _QUOTED != 0
     if np.count_nonzero(quotes):

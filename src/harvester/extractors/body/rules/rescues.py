@@ -10,6 +10,7 @@ from harvester.extractors.body.rules.thresholds import CONCEIVABLE, LIKELY, LINE
 from harvester.page.tree import Role
 from harvester.page.tree.masks import CHROME, TRIMMINGS
 from harvester.page.tree.outline import Flags, Floats
+from harvester.page.tree.tags import CODES
 
 _NOT_PROSE = CHROME | TRIMMINGS | Role.MEDIA | Role.FIGURE | Role.HEADING
 _LONGEST_BREAK = 3  # blocks of an advert
@@ -34,6 +35,17 @@ def refrains(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     places = list(zip(layout.tree.texts, layout.container.tolist(), strict=True))
     chosen = {places[block] for block in (is_copy & kept).nonzero()[0].tolist()}
     return np.array([place in chosen for place in places])
+
+
+def introductions(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+    """Keep the line that leads, with a colon, into kept code, a list or a quote beside it."""
+    keep: Flags = layout.wording.introduces & ~kept & (scores > CONCEIVABLE)
+    if not np.count_nonzero(keep):
+        return None
+    leads_in = kept[1:] & (layout.roles[1:] & (Role.CODE | Role.LIST | Role.QUOTE) != 0)
+    keep &= np.append(leads_in, False) & (layout.tag == CODES["p"])
+    keep &= (layout.roles & _NOT_PROSE == 0) & (layout.tree.link_share == 0)
+    return keep
 
 
 def continuation(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:

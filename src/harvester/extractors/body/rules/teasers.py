@@ -79,11 +79,10 @@ def closing_teasers(layout: Layout, kept: Flags, scores: Floats) -> Flags | None
         return None
     start, count = last + 1, 0
     while start > 1 and size[start - 1] < LONGEST_ASIDE:
-        if _opens_with_headline(layout, start - 1) and not layout.wording.ends_sentence[start - 1]:
-            if not _TRAILS_OFF.search(tree.texts[start - 1]):
-                break
+        blurb = _after_headline(layout, start - 1)
+        if blurb and (blurb.startswith("\n") or _TRAILS_OFF.search(blurb)):
             start -= 1
-        elif tree.link_share[start - 2] > ALL_LINKED and _opens_with_headline(layout, start - 2):
+        elif _after_headline(layout, start - 2) == "":
             start -= 2
         else:
             break
@@ -103,14 +102,16 @@ def closing_teasers(layout: Layout, kept: Flags, scores: Floats) -> Flags | None
     return drop
 
 
-def _opens_with_headline(layout: Layout, block: int) -> bool:
+def _after_headline(layout: Layout, block: int) -> str | None:
+    """Return what follows the linked headline that opens a block, or its "More news" line."""
     tree = layout.tree
     links = ((tree.tag == CODES["a"]) & (tree.first <= block) & (tree.stop > block)).nonzero()[0]
     if not len(links) or layout.close_roles[block] & (Role.LIST | Role.QUOTE):
-        return False
-    title = tree.node_text(links[0])
-    is_title = len(title.encode()) > _SHORTEST_TITLE and tree.texts[block].startswith(title)
-    return is_title and _leads_to_own_page(tree.elements[links[0]], layout.base_url)
+        return None
+    label, title, rest = tree.texts[block].partition(tree.node_text(links[0]) or " ")
+    if len(title.encode()) <= _SHORTEST_TITLE or (label and not cues.is_read_also(label.lower())):
+        return None
+    return rest if _leads_to_own_page(tree.elements[links[0]], layout.base_url) else None
 
 
 def _labelled_links(layout: Layout, kept: Flags) -> Flags:
