@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 
 import harvester
+from tests.core.pages import page
 from tests.fields.pages import PARAGRAPHS, STORY, meta, read
 
 DAY = date(2024, 6, 4)
@@ -131,3 +132,8 @@ def test_a_local_time_marked_as_utc_yields_to_the_same_clock_with_an_offset():
     head = meta("article:published_time", "2024-06-04T20:00:00Z")
     article = read('<time datetime="2024-06-04T20:00:00+09:00">Tuesday</time>', head=head)
     assert article.published_at.isoformat() == "2024-06-04T20:00:00+09:00"
+
+
+def test_an_undated_story_takes_no_date_from_a_link_in_an_aside_below_it():
+    aside = '<aside><a href="/1">Fish market opens again</a><time>2024-02-02</time></aside>'
+    assert harvester.extract(page(after=aside, layout="bare")).published is None

@@ -117,7 +117,8 @@ class Nearby:
         for other in box:
             if tree.link_share[other] > 0.6 and len(tree.texts[other].encode()) > 25:
                 roles = int(tree.roles[other]) & ~(self._own_roles & ~Role.HEADING)
-                if roles & _ABOUT_THE_STORY or (other == block and not roles & Role.LIST):
+                is_listed = roles & Role.LIST or (roles & Role.ASIDE and block >= self.span.stop)
+                if roles & _ABOUT_THE_STORY or (other == block and not is_listed):
                     continue
                 if roles & Role.HEADING or not is_below_headline:
                     return True
