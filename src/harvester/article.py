@@ -167,6 +167,9 @@ class Article:
         return {name: _json_ready(getattr(self, name)) for name in field_names(fields)}
 
 
+# So that `help` and editors show the fields, and not the arguments of `__new__`.
+Article.__new__.__wrapped__ = Article.__init__  # type: ignore[attr-defined]
+
 _SHAPES = {
     each.name: each.metadata["shape"] for each in fields(Article) if "shape" in each.metadata
 }
