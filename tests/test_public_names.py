@@ -14,7 +14,7 @@ NAMES = {
     "harvester": """
         Article AsyncFetcher Body Dates DensityBody Document Extractors Failure FetchError Fetcher
         Found HarvesterError InputError LimitError MissingExtraError NotHTMLError Page PageKind
-        SelectorError aextract extract extract_many""",
+        SelectorError aextract extract extract_many Attachment Discovered Discovery discover""",
     "harvester.fetch": """
         AddressError AsyncFetcher FetchError FetchTimeoutError Fetcher HTTPStatusError
         InvalidURLError NetworkError NotHTMLResponseError PoliteFetcher RedirectError RenderError
@@ -25,8 +25,10 @@ NAMES = {
     "harvester.batch.common_crawl": "list_urls",
     "harvester.scrapy": "ArticleSpider article_item extract_response",
     "harvester.crawler": "Config ConfigError Delivery Output Poller Record Site StoreError",
-    "harvester.alerts": "Company Watchlist",
-    "harvester:Article": "from_html source to_dict",
+    "harvester.alerts": "Company Match Query QueryError Watchlist",
+    "harvester:Article": """
+        attachments from_dict from_html images is_paywalled links next_page source to_dict
+        to_markdown videos""",
     "harvester:Body": "paragraphs",
     "harvester:Page": "absolute metadata tree",
     "harvester:Fetcher": "get",
@@ -45,10 +47,11 @@ FETCHER = """
     resolver browser"""
 GET = "origin headers html_only render max_bytes"
 OPTIONS = {
-    "harvester:extract": f"url {READING} fetcher render",
-    "harvester:aextract": f"url {READING} fetcher render",
-    "harvester:extract_many": f"{READING} fetcher render workers delay robots progress",
+    "harvester:extract": f"url {READING} fetcher render max_pages",
+    "harvester:aextract": f"url {READING} fetcher render max_pages",
+    "harvester:extract_many": f"{READING} fetcher render max_pages workers delay robots progress",
     "harvester:Article.from_html": f"url {READING}",
+    "harvester:Article.to_markdown": "links images",
     "harvester:Article.to_dict": "fields",
     "harvester:Article": "title summary",
     "harvester:Document": "url content_type fetched_at source",
@@ -73,12 +76,14 @@ FLAGS = {
     "extract": """
         -i --input -o -f --format --fields -q --quiet --url --timezone --fetched-at -s --selector
         -j --workers --dask --delay --ignore-robots --render --user-agent -H --header --proxy
-        --public-only --timeout --retries --max-bytes""",
+        --public-only --timeout --retries --max-bytes --max-pages --resume --language
+        --articles-only --unique --no-links --no-images""",
     "explain": "-o --url --timezone --fetched-at --selector --render",
     "discover": "--common-crawl --crawl --index-url --depth --include --exclude --links --render",
     "poll": "--once",
     "status": "--json",
     "export": "--since --site --rejected --format",
+    "search": "--since --site --limit --format",
     "related": "--limit",
     "bot": "--help",
 }
