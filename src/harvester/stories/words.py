@@ -80,7 +80,7 @@ def _in_title(hashes: Hashes, narrow: Flags, title: Hashes) -> Flags:
     found = is_among(hashes, np.sort(title))
     if not narrow.any():
         return found
-    pairs = np.append(is_among(_pairs(hashes), np.sort(_pairs(title))), False)
+    pairs: Flags = np.append(is_among(_pairs(hashes), np.sort(_pairs(title))), False)
     return found & (~narrow | pairs | _shifted(pairs, 1))
 
 
