@@ -27,13 +27,22 @@ def serve(reply_descriptor: int) -> None:
                 if function is None:
                     function = pickle.loads(packed_function)
                 args, kwargs = pickle.loads(arguments)
-                reply = cloudpickle.dumps((True, function(*args, **kwargs)))
+                reply = _pickled((True, function(*args, **kwargs)))
             except Exception as error:
                 reply = cloudpickle.dumps((False, _portable(error)))
             pickle.dump(reply, replies)
             replies.flush()
     except (EOFError, BrokenPipeError, pickle.UnpicklingError):
         os._exit(0)  # a normal exit would flush the broken pipe, and complain
+
+
+def _pickled(value: object) -> bytes:
+    """Plain pickle takes a third of the time, but cannot name a class from the caller's script."""
+    try:
+        return pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
+    except Exception:
+        packed: bytes = cloudpickle.dumps(value)
+        return packed
 
 
 def _portable(error: Exception) -> Exception:
