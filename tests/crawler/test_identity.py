@@ -1,10 +1,13 @@
 """Which articles are one, and which only look it."""
 
+import subprocess
+import sys
+
 import pytest
 
 from harvester.crawler import Site
+from harvester.crawler.collect.article_keys import keys_of
 from harvester.crawler.collect.fate import Deliver, Duplicate, TryAgain
-from harvester.crawler.collect.identity import keys_of
 from harvester.crawler.store.keys import url_key
 from harvester.plumbing.urls import clean
 from tests.crawler.desk import (
@@ -189,3 +192,11 @@ def test_the_keys_of_existing_stores_never_change():
         "cbf44f67939654f9e781fb987f34913d",
         "77219b0d7dd10355fe0c1d111ceb5017",
     )
+
+
+def test_a_worker_loads_no_database_and_no_http_client():
+    code = (
+        "import sys, harvester.crawler.collect.extraction, harvester.crawler.sources.parse; "
+        "sys.exit(' '.join({'sqlalchemy', 'pydantic', 'httpx'} & set(sys.modules)) or 0)"
+    )
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True).stderr == b""

@@ -5,8 +5,8 @@ No list of phrases covers what sites send, so this goes by what else the poller 
 
 from __future__ import annotations
 
+from harvester.crawler.collect.article_keys import guid_key
 from harvester.crawler.collect.habits import BRIEF, Habits
-from harvester.crawler.collect.identity import guid_key
 from harvester.crawler.collect.promise import Promise
 from harvester.crawler.collect.visit import A_DAY, AN_HOUR, HOPELESS, SHORT, PageFacts, Trouble
 from harvester.crawler.sources.listing import describe

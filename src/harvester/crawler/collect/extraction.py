@@ -9,7 +9,7 @@ from pathlib import Path
 from w3lib.encoding import html_to_unicode
 
 from harvester.article import Article, Options, Reading, read
-from harvester.crawler.collect.identity import keys_of
+from harvester.crawler.collect.article_keys import keys_of
 from harvester.crawler.collect.likeness import attachments, without_numbers
 from harvester.crawler.collect.listed_values import as_listed, filled
 from harvester.crawler.collect.promise import Promise, by_topic, is_same_headline

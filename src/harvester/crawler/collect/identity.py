@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from urllib.parse import urlsplit
 
+from harvester.crawler.collect.article_keys import day_of
 from harvester.crawler.collect.likeness import (
     Fields,
     attachments_of,
@@ -20,12 +20,10 @@ from harvester.crawler.collect.likeness import (
     without_numbers,
 )
 from harvester.crawler.collect.promise import Promise, by_topic, telling_words
-from harvester.crawler.sources.listing import Entry
 from harvester.crawler.store.articles import Stored
-from harvester.crawler.store.keys import Keys, digest, place_key, url_key
+from harvester.crawler.store.keys import Keys, digest
 from harvester.crawler.store.links import Link
 from harvester.crawler.store.reissues import has_own_guid
-from harvester.plumbing.urls import clean
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,34 +45,12 @@ class _Pair:
 
     @property
     def is_same_day(self) -> bool:
-        return _day(self.old) == _day(self.new)
+        return day_of(self.old) == day_of(self.new)
 
     @property
     def is_same_time(self) -> bool:
         time = self.new["published_at"]
         return time is not None and time == self.old["published_at"]
-
-
-def keys_of(fields: Fields, source: str, own_key: str, entry: Entry) -> Keys:
-    """`own_key` stands for the URL that the article was in fact read from."""
-    claimed, url = clean(fields.get("canonical_url") or ""), fields["url"] or ""
-    parts = urlsplit(claimed or "")
-    is_home = not (parts.path.strip("/") or parts.query or parts.fragment)
-    text = " ".join(fields["text"].split())
-    content = digest(source, str(fields["title"]), str(fields["published"]), text)
-    return Keys(
-        url=own_key,
-        canonical=url_key(claimed) if claimed and not is_home else own_key,
-        content=content if text else None,
-        place=place_key(url) if url and url_key(url) == own_key else own_key,
-        gist=digest(source, _day(fields) or "", without_numbers(text)) if text else None,
-        guid=guid_key(source, entry),
-        former=_former_keys(url, entry),
-    )
-
-
-def guid_key(source: str, entry: Entry) -> str | None:
-    return digest(source, entry.guid) if entry.guid else None
 
 
 def original_of(link: Link, keys: Keys, fields: Fields, stored: Iterable[Stored]) -> Stored | None:
@@ -91,17 +67,6 @@ def new_keys(keys: Keys, stored: Sequence[Stored], salt: str) -> tuple[str, Keys
         keys = keys._replace(content=None)
     taken = {key for rival in stored for key in (rival.id, rival.url_key)}
     return next(k for k in (keys.canonical, keys.url, digest(keys.url)) if k not in taken), keys
-
-
-def _former_keys(url: str, entry: Entry) -> tuple[str, ...]:
-    """Stores of schema 1 know a link with a session id by its path, without the query.
-
-    Feed entries that so came to share a link were told apart by title and day.
-    """
-    if "?" not in url:
-        return ()
-    bare = url_key(url.partition("?")[0])
-    return bare, digest(bare, "", str(entry.title), str(entry.published)[:10])
 
 
 def _repeats(rival: Stored, link: Link, keys: Keys, new: Fields) -> bool:
@@ -169,7 +134,7 @@ def _share_canonical(rival: Stored, keys: Keys, new: Fields) -> bool:
     """Some sites give every page one canonical URL, so that proves nothing alone."""
     if {rival.id, rival.url_key}.isdisjoint((keys.url, keys.canonical)):
         return False
-    days = _day(rival.fields), _day(new)
+    days = day_of(rival.fields), day_of(new)
     return days[0] == days[1] or not all(days)
 
 
@@ -179,8 +144,3 @@ def _is_retitled(old: Fields, new: Fields) -> bool:
     changed = telling_words(old["title"]) ^ telling_words(new["title"])
     fits_both = all(by_topic(each["title"], text) is not Promise.BROKEN for each in (old, new))
     return fits_both and not is_stub(new) and any(word in text for word in changed)
-
-
-def _day(fields: Fields) -> str | None:
-    day: str | None = fields["published"] or fields["modified"]
-    return day
