@@ -26,6 +26,7 @@ _WORLDWIDE_DOMAINS = ("io", "co", "ai", "tv", "me", "fm", "ly", "cc", "ca", "gg"
 _UNIX_DATE = re.compile(r"([a-z] \d\d?) (\d\d:\d\d:\d\d(?: [A-Z]{3,4}| [+-]\d{4})?) (\d{4})")
 # Two letters are a word in some language, unless a dot or comma follows.
 _WEEKDAY = re.compile(r"([^\W\d]{3,}|\b[^\W\d]{2}(?=[.,]))\W{1,3}$")
+_NUMBER = re.compile(r"\d\d*")  # unlike \d+, it lets a search skip quickly to a digit
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u202a\u202b\u202c\u061c"))
 
 
@@ -60,7 +61,7 @@ def _pattern() -> re.Pattern[str]:
         r"(?P<y6>(?!00)\d{4})(?:\.| m\.|-| )? ?(?P<m6>[^\W\d]{3,12})\.?[ -](?P<d6>\d\d?)"
         r"(?![\d:]|,? \d{4})",
     )
-    return re.compile(rf"(?<!\d)(?=\d)(?:{'|'.join(forms)})")
+    return re.compile(rf"(?<!\d)(?:{'|'.join(forms)})")
 
 
 class DateReader:
@@ -103,7 +104,10 @@ class DateReader:
 
     def _days(self, text: str) -> Iterator[tuple[date, int, int]]:
         position = 0
-        while match := _pattern().search(text, position):
+        while digit := _NUMBER.search(text, position):
+            if not (match := _pattern().match(text, digit.start())):
+                position = digit.end()
+                continue
             day, start = self._day(match), match.start()
             if match["d4"]:
                 words = text[max(position, start - 20) : start].rstrip(" -/").rsplit(" ", 1)

@@ -40,7 +40,8 @@ class Page:
         self.timezone = resolve_timezone(timezone)
         self.pdf = parse_pdf(html) if is_pdf(html) else None
         markup = self.pdf.root if self.pdf else html
-        self._roots = parse(markup, content_type, absolute(self.url, None))
+        self._address = absolute(self.url, None)
+        self._roots = parse(markup, content_type, self._address)
         self.root = self._roots[0]
         self.removed = self._selected("remove")
         self._headlines: dict[str | None, int | None] = {}
@@ -58,11 +59,10 @@ class Page:
     @cached_property
     def base_url(self) -> str | None:
         """What relative links are resolved against."""
-        url = absolute(self.url, None)
         # It comes before any text, so the search stops there.
         first = next(self.root.iter("base", "p", "a"), self.root)
         declared = first.get("href") if first.tag == "base" else None
-        return absolute(declared, url) or url or self.metadata.own_url
+        return absolute(declared, self._address) or self._address or self.metadata.own_url
 
     def absolute(self, href: str | None) -> str | None:
         """Resolve a link to an http(s) URL, or `None`."""

@@ -38,12 +38,12 @@ def picture_source(image: Element) -> str | None:
     # A lazy picture may state its placeholder's size, or only a shape such as 3 by 2.
     width, height = attributes.get("width"), attributes.get("height")
     is_lazy = "data-src" in attributes and (width != height or width in ("0", "1"))
-    if not is_lazy and is_tiny(image, _SMALLEST):
+    if not is_lazy and is_tiny(attributes, _SMALLEST):
         return None
     if _ICON_CLASS.search(attributes.get("class", "")):
         return None
     for name in (*_LAZY, *filter(_OTHER_LAZY.fullmatch, attributes), "src"):
-        if _is_real(source := attributes.get(name, "").strip()):
+        if name in attributes and _is_real(source := attributes[name].strip()):
             return source
     sets = [attributes.get(name) for name in _SETS]
     # The parser puts what follows a <source> inside it.
@@ -53,7 +53,7 @@ def picture_source(image: Element) -> str | None:
     return _widest(sets)
 
 
-def is_tiny(element: Element, smallest: int) -> bool:
+def is_tiny(element: Element | dict[str, str], smallest: int) -> bool:
     """Tell whether a stated width or height is under `smallest` pixels."""
     sizes = [element.get("width", ""), element.get("height", "")]
     if style := element.get("style"):

@@ -26,7 +26,7 @@ _LATE_CUE = (
     r"(?:[\d|•·,–—-] ?|{before_by_in_line} )(?={by_in_line} \S)|(?={author_labels_in_line} ?[:：])"
 )
 _MAY_OPEN_A_CUE = r"(?:{by}|{byline_openers}|{by_phrases}|{author_labels})(?!\w)"
-_MAY_HOLD_A_CUE = "{by_in_line}(?![a-z])|[:：]"
+_MAY_HOLD_A_CUE = "{by_in_line}(?![a-z])"
 _JOINER = "{and}|{and_or_particle}|[,/、]"
 
 
@@ -97,9 +97,8 @@ def _cued_names(near: Nearby, block: int) -> list[str]:
     text = near.tree.texts[block]
     if name := before_cue(text):
         return split_names(name)
-    if not (
-        pattern(_MAY_OPEN_A_CUE).match(text[:40].lower()) or pattern(_MAY_HOLD_A_CUE).search(text)
-    ):
+    may_hold = ":" in text or "：" in text or pattern(_MAY_HOLD_A_CUE).search(text)
+    if not (may_hold or pattern(_MAY_OPEN_A_CUE).match(text[:40].lower())):
         return []
     parts = near.parts(block)[:12]
     for index, part in enumerate(parts):
@@ -132,9 +131,9 @@ def _marked(near: Nearby, blocks: range) -> dict[int, Byline]:
     # Backwards, so that the innermost element that holds a name is the one read.
     for node in reversed((wanted.nonzero()[0][:60] + nodes.start).tolist()):
         element = tree.elements[node]
-        href = element.get("href")
+        href = element.get(b"href")
         is_profile = href and (
-            pattern(_PROFILE).search(href, 0, 200) or "author" in element.get("rel", "")
+            pattern(_PROFILE).search(href, 0, 200) or "author" in element.get(b"rel", "")
         )
         if not is_profile and (not is_marked[node - nodes.start] or tree.end[node] > taken):
             continue

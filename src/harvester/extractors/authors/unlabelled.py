@@ -54,7 +54,7 @@ def bare_names(near: Nearby, block: int) -> list[str]:
 
 
 def _is_full_names(text: str) -> bool:
-    return all(
+    return " " in text and all(
         name.istitle() and _FULL_NAME.fullmatch(name) for name in pattern(BETWEEN_NAMES).split(text)
     )
 

@@ -5,9 +5,11 @@ from __future__ import annotations
 from itertools import groupby, pairwise
 from operator import itemgetter
 
+import numpy as np
+
 from harvester.formats.blocks import Mark
 from harvester.page.tree import DensityTree
-from harvester.page.tree.outline import Ints
+from harvester.page.tree.outline import Flags
 from harvester.page.tree.tags import CODES, tag_set
 from harvester.page.tree.text import tidy
 
@@ -17,42 +19,36 @@ _IS_MARK = tag_set(" ".join(_TAGS))
 _BY_CODE = {CODES[name]: tag for name, tag in _TAGS.items()}
 
 
-def find_marks(tree: DensityTree, blocks: Ints) -> list[tuple[Mark, ...]]:
-    """Return the marks of each of `blocks`."""
-    marks: list[tuple[Mark, ...]] = [()] * len(blocks)
+def find_marks(tree: DensityTree, kept: Flags) -> dict[int, tuple[Mark, ...]]:
+    """Return the marks of those kept blocks that have any."""
     nodes = (_IS_MARK[tree.tag] & (tree.stop - tree.first == 1)).nonzero()[0]
-    slots = blocks.searchsorted(tree.first[nodes]).clip(max=len(blocks) - 1)
-    block = blocks[slots]
-    wanted = (block == tree.first[nodes]) & (tree.tag[tree.owner[block]] != CODES["pre"])
-    nodes, slots, block = nodes[wanted], slots[wanted], block[wanted]
-    starts, stops = tree.starts[block], tree.stops[block]
-    columns = (
-        slots,
-        block,
-        starts,
-        nodes,
-        tree.tag[nodes],
-        tree.opens[nodes].clip(min=starts),
-        tree.closes[nodes].clip(max=stops),
-    )
-    rows = zip(*(column.tolist() for column in columns), strict=True)
-    for (slot, number, start), run in groupby(rows, itemgetter(0, 1, 2)):
-        found = list(run)
-        text = tree.texts[number]
-        cuts = sorted({start, *map(itemgetter(5), found), *map(itemgetter(6), found)})
-        offsets = _offsets(tree.pieces, cuts, text)
-        marks[slot] = tuple(
-            Mark(
-                begin,
-                offsets[closes],
-                tag,
-                tree.elements[node].get("href", "") if tag == "a" else "",
-            )
-            for _, _, _, node, code, opens, closes in found
-            for tag in (_BY_CODE[code],)
-            if (begin := _skip_space(text, offsets[opens])) < offsets[closes]
-        )
-    return marks
+    nodes = nodes[(kept & (tree.tag[tree.owner] != CODES["pre"]))[tree.first[nodes]]]
+    if not len(nodes):
+        return {}
+    blocks = tree.first[nodes]
+    starts = tree.starts[blocks]
+    opens = np.maximum(tree.opens[nodes], starts)
+    closes = np.minimum(tree.closes[nodes], tree.stops[blocks])
+    rows = np.array((blocks, starts, opens, closes, nodes, tree.tag[nodes])).T.tolist()
+    return {
+        block: _marks_in(tree, tree.texts[block], list(run))
+        for block, run in groupby(rows, itemgetter(0))
+    }
+
+
+def _marks_in(tree: DensityTree, text: str, rows: list[list[int]]) -> tuple[Mark, ...]:
+    cuts = [rows[0][1]]
+    for row in rows:
+        cuts += row[2:4]
+    offsets = _offsets(tree.pieces, sorted(cuts), text)
+    marks = []
+    for _, _, opens, closes, node, code in rows:
+        start, stop, tag = offsets[opens], offsets[closes], _BY_CODE[code]
+        start += text[start : start + 1].isspace()
+        if start < stop:
+            href = tree.elements[node].get(b"href", "") if tag == "a" else ""
+            marks.append(Mark(start, stop, tag, href))
+    return tuple(marks)
 
 
 def _offsets(pieces: list[str], cuts: list[int], text: str) -> dict[int, int]:
@@ -60,11 +56,7 @@ def _offsets(pieces: list[str], cuts: list[int], text: str) -> dict[int, int]:
     offset = 0
     offsets = {cuts[0]: 0}
     for start, stop in pairwise(cuts):
-        if size := len(tidy("".join(pieces[start:stop]))):
-            offset = _skip_space(text, offset) + size
+        if (raw := "".join(pieces[start:stop])) and (size := len(tidy(raw))):
+            offset += text[offset : offset + 1].isspace() + size
         offsets[stop] = offset
     return offsets
-
-
-def _skip_space(text: str, offset: int) -> int:
-    return offset + text[offset : offset + 1].isspace()

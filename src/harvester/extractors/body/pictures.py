@@ -32,7 +32,7 @@ def find_media(
     """Return the pictures and players, and their nodes, that stand among the kept blocks."""
     blocks = kept.nonzero()[0]
     first, last = blocks[0], blocks[-1]
-    container = np.flatnonzero(kept_inside == kept_inside[0])[-1]
+    container = (kept_inside == kept_inside[0]).nonzero()[0][-1]
     if tree.stop[container] - tree.first[container] == 1:
         container = tree.parent[tree.owner[first]]
     start = tree.opens[container] if headline is None or headline > first else tree.starts[headline]

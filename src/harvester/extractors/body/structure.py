@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from harvester.page.tree.tags import CODES, HEADING, NAMES, tag_set
 
 _LIST = tag_set("ul ol")
 _MEMBER = tag_set("li td th")
+_GROUP = tag_set("li blockquote table")
 _MAX_NESTING = 16
 _SHORTEST_STANDFIRST, _USUAL_STANDFIRST, _LONGEST_HEADING = 30, 60, 250
 _SECOND_STANDFIRST, _MOST_LINKED = 120, 0.3
@@ -30,14 +32,11 @@ def build_body(tree: DensityTree, kept: Flags, base_url: str | None, headline: i
     blocks = kept.nonzero()[0]
     if not len(blocks):
         return Body()
-    leaves: list[Block] = list(
-        map(
-            Paragraph,
-            [tree.texts[block] for block in blocks.tolist()],
-            _tags(tree, blocks, headline),
-            find_marks(tree, blocks),
-        )
-    )
+    marks = find_marks(tree, kept)
+    leaves: list[Block] = [
+        Paragraph(tree.texts[block], tag, marks.get(block, ()))
+        for block, tag in zip(blocks.tolist(), _tags(tree, blocks, headline), strict=True)
+    ]
     nodes = tree.owner[blocks]
     kept_inside = tree.sum_by_node(kept)
     media_nodes, media = find_media(tree, kept, kept_inside, headline)
@@ -48,7 +47,7 @@ def build_body(tree: DensityTree, kept: Flags, base_url: str | None, headline: i
         leaves += media
         leaves = [leaves[index] for index in order.tolist()]
     is_group = _groups(tree, kept_inside, headline)
-    if is_group.any():
+    if is_group is not None:
         leaves = list(_nest(tree, zip(_paths(tree, is_group, nodes), leaves, strict=True), 0))
     return Body(tuple(leaves), base_url, range(blocks[0], blocks[-1] + 1))
 
@@ -92,18 +91,20 @@ def _is_standfirst(tree: DensityTree, block: int, nodes: Ints, headline: int | N
     return size > _USUAL_STANDFIRST or bool(is_by_headline)
 
 
-def _groups(tree: DensityTree, kept_inside: Floats, headline: int | None) -> Flags:
-    """Return the nodes that structure the story, as opposed to laying out the page."""
+def _groups(tree: DensityTree, kept_inside: Floats, headline: int | None) -> Flags | None:
+    """Return the nodes that structure the story, as opposed to laying out the page, if any do."""
     is_part = kept_inside > 0
     if headline is not None:
         is_part[tree.lineage(int(tree.owner[headline]))] = False
+    if not np.count_nonzero(_GROUP[tree.tag[is_part]]):
+        return None
     is_frame = (kept_inside == kept_inside[0]) & (kept_inside > 3)
     items = (tree.tag == CODES["li"]) & is_part & ~is_frame
     items &= _LIST[tree.tag[tree.parent]] & is_part[tree.parent]
     groups: Flags = items | ((tree.tag == CODES["blockquote"]) & is_part & ~is_frame)
     groups[tree.parent[items]] = True
     tables = (tree.tag == CODES["table"]) & is_part
-    if tables.any():
+    if np.count_nonzero(tables):
         tables &= data_tables(tree)
         rows = (tree.tag == CODES["tr"]) & tree.within(tables)
         groups |= tables | (CELL[tree.tag] & rows[tree.parent])
@@ -116,10 +117,11 @@ def _paths(tree: DensityTree, is_group: Flags, nodes: Ints) -> list[tuple[int, .
     nearest = tree.nearest(is_group)
     groups = is_group.nonzero()[0]
     paths: dict[int, tuple[int, ...]] = {0: ()}
-    for group, outer in zip(groups.tolist(), nearest[tree.parent[groups]].tolist(), strict=True):
+    columns = groups, nearest[tree.parent[groups]], _MEMBER[tree.tag[groups]]
+    for group, outer, is_member in zip(*(column.tolist() for column in columns), strict=True):
         path = paths[outer]
         # An item or a cell goes in exactly when its list or table did.
-        fits = path[-1:] == (outer,) if _MEMBER[tree.tag[group]] else len(path) < _MAX_NESTING
+        fits = path[-1:] == (outer,) if is_member else len(path) < _MAX_NESTING
         paths[group] = (*path, group) if fits else path
     return [paths[group] for group in nearest[nodes].tolist()]
 
@@ -127,15 +129,13 @@ def _paths(tree: DensityTree, is_group: Flags, nodes: Ints) -> list[tuple[int, .
 def _nest(tree: DensityTree, placed: Iterable[_Placed], level: int) -> Iterator[Block]:
     for key, run in groupby(placed, lambda item: item[0][level : level + 1]):
         if not key:
-            yield from (block for _, block in run)
-            continue
-        element = tree.elements[key[0]]
-        if element.tag == "table":
-            yield from _table(tree, element, run, level + 1)
-        elif element.tag in ("ul", "ol"):
-            yield from _list(tree, element, run, level + 1)
+            yield from map(itemgetter(1), run)
+        elif (tag := NAMES[tree.tag[key[0]]]) == "table":
+            yield from _table(tree, tree.elements[key[0]], run, level + 1)
+        elif tag in ("ul", "ol"):
+            yield from _list(tree, tree.elements[key[0]], run, level + 1)
         else:
-            yield Group(NAMES[tree.tag[key[0]]], tuple(_nest(tree, run, level + 1)))
+            yield Group(tag, tuple(_nest(tree, run, level + 1)))
 
 
 def _table(

@@ -28,7 +28,7 @@ from harvester.page.tree.masks import DATELINE
 from harvester.page.tree.tags import CODES
 
 _LINKED = (("datePublished", 3.0, False), ("dateCreated", 1.5, False), ("dateModified", 3.0, True))
-_DIGITS = re.compile(r"\d\d|年")
+_DIGITS = re.compile(r"[\d年](?:\d|(?<=年))")  # a search skips quickly to an opening set
 _RUN_TOGETHER = re.compile(r"\b20\d{6}\b")
 _LONGEST_LINE = 200
 _STAMP_ATTRIBUTES = ("datetime", "content", "title", "data-datetime", "data-date", "data-timestamp")

@@ -47,17 +47,23 @@ def _obstacle(page: Page, title: str | None, texts: list[str], size: int) -> Pag
         return kind
     if size > _NOTICE:
         return None
-    verdicts = [(kind_saying(text), len(text.encode())) for text in texts[:12]]
-    other = sum(length for kind, length in verdicts if not kind and length > _SENTENCE)
-    kinds = [kind for kind, _ in verdicts if kind]
+    kinds, said, other = [], 0, 0
+    for text in texts[:12]:
+        length = len(text.encode())
+        if kind := kind_saying(text):
+            kinds.append(kind)
+            said += length
+        elif length > _SENTENCE:
+            other += length
+            if is_dated or other > max(400, size - other + 150):
+                return None
     titled = kind_saying(title) if title and len(title) < 70 else None
     if titled and not is_dated and (other < 200 or (titled in kinds and other < 400)):
         return titled
     if not kinds:
         return None
     has_headline = _has_headline(page, title or "", shortest=12 if is_dated else 25)
-    said = sum(length for kind, length in verdicts if kind)
-    if other > (0 if is_dated else said if has_headline else said + 150):
+    if other > (said if has_headline else said + 150):
         return None
     is_quoted = len(kinds) == 1 and kinds[0].is_obstacle and has_headline
     return None if is_quoted else kinds[0]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from harvester.extractors.protocols import Found
 from harvester.extractors.title.boards import notice_subject
@@ -68,11 +69,9 @@ def _unsigned(heading: str, site: SiteNames) -> str:
 
 def _candidates(tree: DensityTree, stated: StatedTitles) -> Iterator[tuple[int, str, float]]:
     """Yield nodes that may be the headline, each with its text and what its markup is worth."""
-    sized = (tree.ink > 1) & (tree.ink < LONGEST)
-    is_h1 = tree.tag == CODES["h1"]
-    h1s = (is_h1 & (tree.ink > 1)).nonzero()[0][:12].tolist()
-    for rank, node in enumerate(h1s):
-        if sized[node]:
+    h1s = (node for node in tree.tagged("h1") if tree.ink[node] > 1)
+    for rank, node in enumerate(islice(h1s, 12)):
+        if tree.ink[node] < LONGEST:
             yield node, tree.node_text(node), 2.5 - 0.3 * min(rank, 3)
         elif len(text := tree.texts[tree.first[node]]) < LONGEST:  # left unclosed
             yield node, " ".join(text.split()), 2
@@ -83,8 +82,8 @@ def _candidates(tree: DensityTree, stated: StatedTitles) -> Iterator[tuple[int, 
             yield int(tree.inner[block]), text, 0.7 if tree.roles[block] & Role.HEADING else -0.3
     is_h2 = tree.tag == CODES["h2"]
     is_titled = tree.own_roles & Role.TITLE != 0
-    others = (is_h2 | is_titled | (tree.tag == CODES["h3"])) & sized & ~is_h1
-    others &= (tree.stop - tree.first == 1) & (tree.ink > 8)
+    others = (is_h2 | is_titled | (tree.tag == CODES["h3"])) & (tree.tag != CODES["h1"])
+    others &= (tree.stop - tree.first == 1) & (tree.ink > 8) & (tree.ink < LONGEST)
     for node in others.nonzero()[0][:30].tolist():
         prior = 0.4 * bool(is_h2[node]) + 0.4 * bool(is_titled[node]) - 0.6
         yield node, tree.node_text(node), prior
@@ -115,7 +114,7 @@ def _line_above_text(tree: DensityTree, stated: StatedTitles) -> str | None:
 def _setting(tree: DensityTree, node: int) -> float:
     """Score where a node stands: above prose is good, and in a menu or a teaser is bad."""
     block = min(int(tree.first[node]), len(tree) - 1)
-    roles = int(tree.roles[block])
+    roles, linked = int(tree.roles[block]), float(tree.link_share[block])
     prose = sum(size - 60 for size in map(len, tree.texts[block + 1 : block + 16]) if size > 60)
     return (
         min(prose / 300, 1.0)
@@ -126,7 +125,7 @@ def _setting(tree: DensityTree, node: int) -> float:
             roles & Role.NAV and not roles & (Role.ARTICLE | Role.STORY | Role.TITLE)
         )  # a breadcrumb
         - 1.0 * bool(roles & Role.HIDDEN)
-        - (2.5 if _links_home(tree, node) else 0.5) * float(tree.link_share[block])
+        - (2.5 if linked and _links_home(tree, node) else 0.5) * linked
     )
 
 

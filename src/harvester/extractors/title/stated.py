@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property
 
 from harvester import lexicon
 from harvester.page.metadata.site import SEPARATOR, SiteNames
@@ -26,8 +27,8 @@ class StatedTitles:
         }
         self.titles: dict[str, str] = {}
         self.spellings: set[str] = set()
-        self._parts: set[frozenset[str]] = set()
-        self._wholes: set[frozenset[str]] = set()
+        self._part_texts: list[str] = []
+        self._whole_texts: list[str] = []
         seen = {""}
         for source, text in sources.items():
             if text in seen:
@@ -39,13 +40,22 @@ class StatedTitles:
             self.titles.setdefault(_headline_part(pieces, source == "<title>"), source)
             if whole not in self.spellings:
                 self.spellings.add(whole)
-                self._wholes.add(_words(whole))
+                self._whole_texts.append(whole)
                 if len(pieces) > 1:
                     longest = max(map(size, pieces))
                     parts = [part for part in pieces[::2] if size(part) > 0.6 * longest]
                     self.spellings.update(parts)
-                    self._parts.update(map(_words, parts))
+                    self._part_texts += parts
         self.spellings.update(self.titles)
+
+    # Most headings are spelt just as stated, and need neither of these.
+    @cached_property
+    def _wholes(self) -> set[frozenset[str]]:
+        return set(map(_words, self._whole_texts))
+
+    @cached_property
+    def _parts(self) -> set[frozenset[str]]:
+        return set(map(_words, self._part_texts))
 
     def is_about(self, text: str) -> bool:
         """Whether most words of some title are in `text`, which a site's name or slogan is not."""
@@ -54,7 +64,7 @@ class StatedTitles:
 
     def support(self, text: str) -> float:
         """Return how well `text` agrees with a stated title, from 0 to 1."""
-        if text in self.titles:
+        if text in self.titles or text in self._whole_texts:
             return 1.0
         words = _words(text)
         if words in self._wholes:

@@ -11,7 +11,6 @@ from harvester.page.metadata.site import SiteNames, title_ending
 from harvester.page.metadata.values import listed, plain, well_formed
 from harvester.page.parsing import Element
 from harvester.page.tree import DensityTree
-from harvester.page.tree.tags import CODES
 from harvester.plumbing.urls import absolute
 
 if TYPE_CHECKING:
@@ -65,7 +64,7 @@ class Metadata:
         scripts = [
             script.text or ""
             for script in self._elements("script")
-            if "ld+json" in script.get("type", "")
+            if "ld+json" in script.get(b"type", "")
         ]
         return LinkedData(scripts, self.own_url, self._titles)
 
@@ -143,7 +142,7 @@ class Metadata:
         return {
             relation: link.get("href")
             for link in links
-            if (relation := link.get("rel", "").lower().partition(" ")[0]) in wanted
+            if (relation := link.get(b"rel", "").lower().partition(" ")[0]) in wanted
         }
 
     def _is_site_name(self, name: str) -> bool:
@@ -157,8 +156,7 @@ class Metadata:
         return 0 < len(name) < 150
 
     def _nodes(self, tag: str) -> list[int]:
-        nodes: list[int] = (self._tree.tag == CODES[tag]).nonzero()[0][:_MOST_TAGS].tolist()
-        return nodes
+        return self._tree.tagged(tag)[:_MOST_TAGS]
 
     def _elements(self, tag: str) -> list[Element]:
         return list(map(self._tree.elements.__getitem__, self._nodes(tag)))

@@ -49,6 +49,7 @@ _INLINE_KINDS = frozenset(("span", "text", "hyperlink", "link", "a", "strong", "
 _SHORTEST = 150
 _MOST_VALUES = 100_000
 _DEEPEST = 12
+_NESTING = (dict, list)
 
 
 class EmbeddedArticle(NamedTuple):
@@ -71,6 +72,8 @@ def find_embedded_article(
     for item, in_list in _objects(
         [*states, *streamed_states(script.text or "" for script in scripts)]
     ):
+        if item.keys().isdisjoint(_CONTENTS):
+            continue
         title = next(filter(None, (_label(item[key]) for key in _TITLES if key in item)), "")
         if not title or item.get("isAccessibleForFree") is False:
             continue
@@ -118,7 +121,7 @@ def _objects(states: list[object]) -> Iterator[tuple[dict[str, Any], bool]]:
             inner = listed(value)
             in_list = in_list or len(inner) > 1
         if len(pending) < _MOST_VALUES:
-            pending += [(entry, in_list) for entry in inner if isinstance(entry, dict | list)]
+            pending += [(entry, in_list) for entry in inner if type(entry) in _NESTING]
 
 
 def _label(value: object) -> str:

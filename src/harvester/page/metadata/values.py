@@ -9,25 +9,25 @@ from html import unescape
 from harvester.page.tree.text import tidy
 
 _LONGEST = 5000
+_DECODER = json.JSONDecoder(strict=False)
 _MARKUP = re.compile(r"</?(?:(p|br|div|li|h\d)|a|b|i|em|strong|span|img|sup|sub|ul)\b[^<>]*>", re.I)
 
 
 def plain(value: object, *, numbers: bool = False) -> str:
     """Return a string on one line, less the entities and tags that templates leave in it."""
-    if isinstance(value, list) and value:
-        value = value[0]
-    if isinstance(value, dict):
-        value = value.get("@value")
     if not isinstance(value, str):
-        return str(value) if numbers and type(value) is int else ""
+        if isinstance(value, list) and value:
+            value = value[0]
+        if isinstance(value, dict):
+            value = value.get("@value")
+        if not isinstance(value, str):
+            return str(value) if numbers and type(value) is int else ""
     text = value[:_LONGEST]
     if "&" in text and ";" in text:
         text = unescape(unescape(text))
     if "</" in text or "<br" in text:
         text = _MARKUP.sub(lambda tag: " " if tag[1] else "", text)
-    if not text.isprintable():
-        text = well_formed(text)
-    return tidy(text)
+    return tidy(text if text.isprintable() else well_formed(text))
 
 
 def well_formed(text: str) -> str:
@@ -42,6 +42,6 @@ def listed(value: object) -> list[object]:
 def read_json(text: str, start: int = 0) -> object:
     """Return the value that begins at `start`, whatever follows it; `None` if it is malformed."""
     try:
-        return json.JSONDecoder(strict=False).raw_decode(text, start)[0]
+        return _DECODER.raw_decode(text, start)[0]
     except (ValueError, RecursionError):
         return None

@@ -51,7 +51,8 @@ class DensityTree(Flow):
         super().__init__(roots, [*find_menus(roots[0], wanted), *_replaced(roots[0]), *removed])
         named = int(np.bitwise_or.reduce(self.own_roles))  # lets most pages skip most steps
         write_formulas(self, named)
-        self._drop_hidden_phrases()
+        if named & Role.HIDDEN:
+            self._drop_hidden_phrases()
         write_listings(self, named)
         drop_tooltips(self, named)
         mark_standfirst(self)
@@ -132,7 +133,7 @@ class DensityTree(Flow):
     def _drop_hidden_phrases(self) -> None:
         """Remove hidden text from inside sentences. Hidden blocks are left for the scorer."""
         phrases = (self.own_roles & Role.HIDDEN != 0) & ~self.is_block & (self.ink < 300)
-        if phrases.any():
+        if np.count_nonzero(phrases):
             gone = self.within(phrases & (self.count_inside(self.is_block) == 0))
             positions = (gone[self.holder] & (self.piece_ink > 0)).nonzero()[0]
             for position in positions.tolist():
@@ -142,16 +143,10 @@ class DensityTree(Flow):
 
     def _raise_superscripts(self) -> None:
         """Write a raised number with raised digits, so that it cannot join the number before it."""
-        raised = (self.tag == CODES["sup"]).nonzero()[0]
-        if not len(raised):
-            return
-        raised = raised[self.end[raised] - raised < 12]
-        for start, stop in zip(
-            self.opens[raised].tolist(), self.closes[raised].tolist(), strict=True
-        ):
-            pieces = self.pieces[start:stop]
-            if _NUMERIC.fullmatch("".join(pieces)):
-                self.pieces[start:stop] = [piece.translate(SUPERSCRIPTS) for piece in pieces]
+        for node in self.tagged("sup"):
+            if self.end[node] - node < 12 and _NUMERIC.fullmatch(self.raw_text(node)):
+                held = slice(self.opens[node], self.closes[node])
+                self.pieces[held] = [piece.translate(SUPERSCRIPTS) for piece in self.pieces[held]]
 
     def _breaks_below_headline(self, breaks: Ints, cuts: Ints) -> list[int]:
         """Return the <br>s that alone part a headline, and the short lines below it, from text."""
@@ -161,7 +156,8 @@ class DensityTree(Flow):
         lines = (is_first & (ink > 11) & (ink < 200)).nonzero()[0][:20].tolist()
         if not lines:
             return []
-        title = tidy((self.elements[0].findtext("head/title") or "")[:400])
+        titles = (self.elements[node].text for node in self.tagged("title"))
+        title = tidy((next(titles, "") or "")[:400])
         headline = max(_TITLE_SEPARATOR.split(title), key=len)
         for line in lines:
             if tidy("".join(self.pieces[starts[line] : breaks[line]])) != headline:
@@ -179,14 +175,12 @@ class DensityTree(Flow):
         return []
 
     def _cut_blocks(self) -> None:
-        is_code, is_break = self.tag == CODES["pre"], self.tag == CODES["br"]
-        breaks = self.opens[is_break]
-        ink_at_breaks = self.ink_before[breaks]
         is_cut = np.zeros(len(self.pieces), np.bool_)
         is_cut[self.opens[self.is_block]] = is_cut[self.closes[self.is_block]] = True
-        is_cut[breaks[1:][ink_at_breaks[1:] == ink_at_breaks[:-1]]] = True  # <br><br>
         is_cut[0] = is_cut[-1] = True
-        if len(breaks):
+        if self.tag_counts[CODES["br"]] and len(breaks := self.opens[self.tag == CODES["br"]]):
+            ink_at_breaks = self.ink_before[breaks]
+            is_cut[breaks[1:][ink_at_breaks[1:] == ink_at_breaks[:-1]]] = True  # <br><br>
             is_cut[self._breaks_below_headline(breaks, is_cut.nonzero()[0])] = True
         cuts = is_cut.nonzero()[0]
         ink = self.ink_before[cuts[1:]] - self.ink_before[cuts[:-1]]
@@ -196,7 +190,7 @@ class DensityTree(Flow):
         pieces, join = self.pieces, "".join
         raw = [join(pieces[a:b]) for a, b in zip(starts.tolist(), stops.tolist(), strict=True)]
         texts = list(map(tidy, raw))
-        for block in is_code[owner].nonzero()[0].tolist():
+        for block in (self.tag[owner] == CODES["pre"]).nonzero()[0].tolist():
             texts[block] = tidy_code(raw[block])
         if not all(texts):  # some held only characters that print nothing
             real = np.array(list(map(bool, texts)))

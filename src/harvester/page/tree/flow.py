@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
-from itertools import compress, repeat
+from itertools import compress, count, repeat
 
 import numpy as np
 
@@ -73,8 +74,8 @@ class Flow(Outline):
         """Fill `pieces` with the text at each position."""
         has_tail = self.shown[self.parent]
         has_tail[0] = False
-        found = [element.text or "" for element in compress(self.elements, self.shown.tolist())]
-        found += [element.tail or "" for element in compress(self.elements, has_tail.tolist())]
+        found = [element.text or "" for element in compress(self.elements, self.shown.tobytes())]
+        found += [element.tail or "" for element in compress(self.elements, has_tail.tobytes())]
         positions = np.concatenate((self.opens[self.shown], self.closes[has_tail]))
         size = 2 * len(self.elements)
         pieces = np.empty(size, object)
@@ -103,12 +104,12 @@ class Flow(Outline):
         is_phrase |= _CODE[self.tag[self.parent]]
         wanted = (self.ink > 0) & ~is_phrase
         nodes = wanted.nonzero()[0]
-        elements = list(compress(self.elements, wanted.tolist()))
-        classes = list(map(Element.get, elements, repeat(b"class"), repeat("")))
-        self.classes = list(dict.fromkeys(["", *classes]))
-        numbers = dict(zip(self.classes, range(len(self.classes)), strict=True))
+        elements = list(compress(self.elements, wanted.tobytes()))
+        classes = map(Element.get, elements, repeat(b"class"), repeat(""))
+        numbers = defaultdict(count(1).__next__, {"": 0})
         self.style = np.zeros(len(self.elements), np.int64)
-        self.style[nodes] = np.fromiter(map(numbers.__getitem__, classes), np.int64, len(classes))
+        self.style[nodes] = np.fromiter(map(numbers.__getitem__, classes), np.int64, len(nodes))
+        self.classes = list(numbers)
         class_roles = np.fromiter(map(label_roles, self.classes), np.int64, len(self.classes))
         self.own_roles: Ints = TAG_ROLES[self.tag] | class_roles[self.style]
         plain = TELLING_ATTRIBUTES.isdisjoint

@@ -25,7 +25,7 @@ def write_formulas(flow: Flow, named: int) -> None:
     formulas |= _pictured(flow)
     for node in flow.tagged("script"):
         script = flow.elements[node]
-        if script.get("type", "").startswith("math/tex") and flow.shown[flow.parent[node]]:
+        if script.get(b"type", "").startswith("math/tex") and flow.shown[flow.parent[node]]:
             formulas[node] = (script.text or "").replace("% <![CDATA[", "").replace("%]]>", "")
             for copy in islice(script.itersiblings("*", preceding=True), 3):
                 if "MathJax" not in copy.get("class", "") or (copy.tail or "").strip():

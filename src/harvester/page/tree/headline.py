@@ -30,7 +30,7 @@ def find_headline(tree: DensityTree, title: str | None) -> int | None:
         text = tree.texts[block]
         if not is_h1[block] and probe not in text.casefold():
             continue
-        shown, roles = letters(text), int(tree.roles[block])
+        shown, roles = wanted if text == title else letters(text), int(tree.roles[block])
         is_heading = roles & (Role.HEADING | Role.TITLE)
         if shown != wanted and not (is_heading and shown and (wanted in shown or shown in wanted)):
             continue

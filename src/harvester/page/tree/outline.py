@@ -16,11 +16,12 @@ Ints: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Flags: TypeAlias = NDArray[np.bool_]
 
+_ZERO = np.zeros(1, np.int64)
+
 
 def running_total(values: NDArray[Any]) -> NDArray[Any]:
     """Return totals such that `totals[b] - totals[a]` is the sum of `values[a:b]`."""
-    totals = np.zeros(len(values) + 1, np.float64 if values.dtype.kind == "f" else np.int64)
-    values.cumsum(out=totals[1:])
+    totals: NDArray[Any] = np.add.accumulate(np.concatenate((_ZERO, values)))
     return totals
 
 
@@ -63,23 +64,24 @@ class Outline:
         self.elements, self.closed = elements, closed_nodes = _in_order(roots, closed)
         count = len(elements)
         self.index = index = np.arange(count)
-        change = np.fromiter(map(len, elements), np.int64, count) - 1
-        change[closed_nodes] = -1
-        change[0] += len(roots) - 1
+        children = np.fromiter(map(len, elements), np.int64, count)
+        children[closed_nodes] = 0
+        children[0] += len(roots) - 1
         # Count the nodes announced as children but not yet reached. A subtree ends where
         # that count first falls below what it was on entering.
-        pending = change.cumsum()
-        by_pending = np.sort(pending * count + index)
-        last = by_pending[by_pending.searchsorted((pending - change - 1) * count + index)]
-        self.end: Ints = last % count + 1
+        keys = (children.cumsum() - index) * count + index
+        by_pending, parents = np.sort(keys), children.nonzero()[0]
+        last = by_pending[by_pending.searchsorted((keys - children * count)[parents])]
+        self.end: Ints = index + 1
+        self.end[parents] = last % count + 1
         self.depth: Ints = index - np.bincount(self.end, minlength=count + 1).cumsum()[:-1]
         deepest = int(self.depth.max())
         if deepest > MAX_DEPTH + 24:  # leeway for the levels that frame a page and its text
             raise too_deep()
-        keys = self.depth * count + index
-        by_depth = np.sort(keys)
-        self.parent: Ints = by_depth[by_depth.searchsorted(keys - count) - 1] % count
-        self.parent[0] = 0
+        # Level by level, the nodes come in the order of their parents.
+        by_depth = self.depth.astype(np.int16).argsort(kind="stable")
+        self.parent: Ints = np.zeros(count, np.int64)
+        self.parent[by_depth[1:]] = by_depth.repeat(children[by_depth])
         self.opens: Ints = 2 * index - self.depth
         self.closes: Ints = 2 * self.end - self.depth - 1
         # The 1st, 2nd, 4th, ... ancestor of each node.

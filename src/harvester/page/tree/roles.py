@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import reduce
+from operator import or_
 
 import numpy as np
 
@@ -157,6 +159,8 @@ TELLING_ATTRIBUTES = frozenset(
 class _Memo(dict[str, int]):
     """A bounded cache whose hits cost one dictionary look-up, less than `lru_cache`'s."""
 
+    __slots__ = ("_work_out",)
+
     def __init__(self, work_out: Callable[[str], int]) -> None:
         self._work_out = work_out
 
@@ -175,7 +179,8 @@ def _memoised(work_out: Callable[[str], int]) -> Callable[[str], int]:
 
 @_memoised
 def _word_roles(word: str) -> int:
-    word = word.lower()
+    if not (word.isalpha() and word.islower() and word.isascii()):  # such as mainNav2
+        return reduce(or_, map(_word_roles, map(str.lower, _WORD.findall(word))), 0)
     part = _PREFIX.match(word) or _INFIX.search(word)
     roles = _WHOLE.get(word, 0) | (_PARTS[part[0]] if part else 0)
     return roles | _WORTH_A_LOOK if _LIBRARY_WORD.search(word) else roles
@@ -183,7 +188,7 @@ def _word_roles(word: str) -> int:
 
 def _words_roles(name: str) -> int:
     roles = 0
-    for word in _WORD.findall(name):
+    for word in name.replace("_", "-").split("-"):
         roles |= _word_roles(word)
     return roles
 
@@ -236,8 +241,9 @@ def _style_roles(style: str) -> int:
 def attribute_roles(element: Element) -> int:
     """Return the roles that the `TELLING_ATTRIBUTES` give an element."""
     roles = 0
-    for name in TELLING_ATTRIBUTES.intersection(element.keys()):
-        value = element.get(name, "")
+    for name, value in element.items():
+        if name not in TELLING_ATTRIBUTES:
+            continue
         if name == "style":
             roles |= _style_roles(value)
         elif name == "hidden":

@@ -7,7 +7,6 @@ import re
 LINE_BREAK = "\0"  # stands for <br>; no parser lets this character through
 _UNPRINTED = re.compile("[\x01-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u2060\ufeff\ufffe\uffff]")
 _JOINERS = "\u200c\u200d\u200e\u200f \n"  # needed inside words, and nothing alone
-_NOT_A_WORD = re.compile(r"[\W_]+")
 SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 
 
@@ -33,4 +32,4 @@ def tidy_code(raw: str) -> str:
 
 def letters(text: str) -> str:
     """Reduce text to its letters and digits, for comparing two spellings of it."""
-    return _NOT_A_WORD.sub("", text).casefold()
+    return "".join(filter(str.isalnum, text)).casefold()
