@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING, TypeAlias, TypeGuard
 
 from lxml import etree
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_encoding, html_to_unicode
 
 from harvester.errors import InputError, LimitError, MissingExtraError, NotHTMLError, needs_extra
 from harvester.plumbing.textfiles import encoding_of
@@ -81,24 +81,27 @@ def _as_utf8(markup: str | bytes, content_type: str | None, url: str | None) -> 
     if other := _OTHER_FORMATS.match(start if isinstance(start, bytes) else _encode(start)):
         raise NotHTMLError(f"this is {str(other.lastgroup).replace('_', ' ')}, not an HTML page")
     if isinstance(markup, str):
-        text, data = markup, _encode(markup)
+        data = _encode(markup)
         _check_size(len(data))
     else:
-        encoding, text = _decode(markup, content_type, url)
-        data = markup if encoding == "utf-8" and "\ufffd" not in text else _encode(text)
+        data = _recoded(markup, content_type, url)
+    text = data[:4096].decode(errors="replace")
     is_garbled = len(_CONTROL.findall(text, 0, 256)) > min(len(text), 256) // 20 + 2
     if is_garbled and not _PAGE_TAG.search(text, 0, 1024):
         raise _binary()
     return data
 
 
-def _decode(markup: bytes, content_type: str | None, url: str | None) -> tuple[str, str]:
+def _recoded(markup: bytes, content_type: str | None, url: str | None) -> bytes:
     """Read a reply as a browser would. A saved page's own charset tag may be out of date."""
-    if content_type:
-        return html_to_unicode(content_type, markup, url=url)
-    if (encoding := encoding_of(markup)) is None:
+    encoding = html_encoding(content_type, markup, url=url) if content_type else encoding_of(markup)
+    if encoding is None:
         raise _binary()
-    return encoding, markup.decode(encoding, "replace")
+    if encoding == "utf-8":  # the parser replaces any bad bytes itself
+        return markup
+    if content_type:
+        return _encode(html_to_unicode(content_type, markup, url=url)[1])
+    return _encode(markup.decode(encoding, "replace"))
 
 
 def _binary() -> NotHTMLError:
