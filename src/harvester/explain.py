@@ -59,6 +59,8 @@ def _fields(article: Article) -> Iterator[str]:
     values = article.to_dict(name for name in FIELDS if name not in _RENDERINGS)
     values["text"] = f"{len(values['text']):,} characters"
     values["is_article"] = f"{article.is_article} ({article.page_kind})"
+    values["is_paywalled"] = str(article.is_paywalled)
+    values["attachments"] = [f"{file.name} ({file.url})" for file in article.attachments]
     for name, value in values.items():
         shown = ", ".join(value) if isinstance(value, list) else value
         evidence = escape(article.evidence.get(name, ""))

@@ -26,6 +26,14 @@ def test_shows_each_block_and_field(tmp_path):
     assert root.xpath("//tr[th='title']/td/text()") == [TITLE, article.evidence["title"]]
 
 
+def test_shows_fields_that_are_not_text(tmp_path):
+    files = '<p>The auditors set it all out in <a href="https://a.example/a.pdf">a report</a>.</p>'
+    root = report(tmp_path, page(files + "<p>Subscribe to continue reading.</p>"))
+    shown = {row[0].text: row[1].text for row in root.xpath("//tr")}
+    assert shown["attachments"] == "a report (https://a.example/a.pdf)"
+    assert shown["is_paywalled"] == "True"
+
+
 def test_the_selector_it_offers_works(tmp_path):
     selector = report(tmp_path, page()).cssselect(".kept code")[0].text
     root = report(tmp_path, page(), "--selector", f"body={selector}:first-child")
