@@ -84,8 +84,8 @@ def _parser(called: str) -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, purpose in COMMANDS.items():
-        subparser = commands.add_parser(name, help=purpose, description=purpose)
+    for name in [called] if called in COMMANDS else COMMANDS:
+        subparser = commands.add_parser(name, help=COMMANDS[name], description=COMMANDS[name])
         if name == called:
             module = _import_quickly(f"{__name__}.{name}")
             module.add_arguments(subparser)

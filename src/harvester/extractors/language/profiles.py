@@ -32,7 +32,8 @@ class Profiles:
         columns = np.repeat(np.arange(len(languages)), list(map(len, keys)))
         cells = rows * len(languages) + columns
         table = np.bincount(cells, np.concatenate(shares), len(self._keys) * len(languages))
-        self._table = np.log1p(table.astype(np.float32) / _UNSEEN).reshape(-1, len(languages))
+        self._table = np.zeros((len(self._keys), len(languages)), np.float32)
+        self._table.put(cells, np.log1p(table[cells].astype(np.float32) / _UNSEEN))
         self._commonest = cache(self._commonest_triples)
 
     def rank(self, text: str) -> tuple[dict[str, float], bool]:
@@ -73,7 +74,7 @@ def _read_profile(path: Path) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
     profile = json.loads(path.read_bytes())
     grams = profile["freq"]
     letters = np.array(list(grams), "U3").view(np.uint32).reshape(-1, 3)
-    lengths = np.count_nonzero(letters, axis=1)
+    lengths = 1 + (letters[:, 1] > 0) + (letters[:, 2] > 0)
     codes = _fold(letters)
     keys = (codes[:, 0] << 2 * _BITS | codes[:, 1] << _BITS | codes[:, 2]) >> _BITS * (3 - lengths)
     counts = np.fromiter(grams.values(), np.float64, len(grams))
