@@ -14,15 +14,18 @@ from harvester.dates.vocabulary import likely_languages, month_number
 from harvester.lexicon import by_language
 
 _UNITS = ("second", "minute", "hour", "day")  # "2 weeks ago" names no day
-_NOT_IN_A_WORD = r"(?<![^\W\d\u3040-\ud7a3])", r"(?![^\W\d\u3040-\ud7a3])"
+# A letter that would make a phrase part of a longer word. East Asian ones do not, but their range
+# takes far longer to compile than any phrase, so it is left out for a text that has none.
+_LETTER, _LETTER_OF_SPACED_WORD = r"[^\W\d]", r"[^\W\d\u3040-\ud7a3]"
 
 
 def relative_mention(text: str, now: datetime, declared: str | None) -> Mention | None:
     text = text[:100].lower()
     languages = likely_languages(text, declared)
+    letter = _LETTER if max(text, default="") < "\u3040" else _LETTER_OF_SPACED_WORD
     # Undeclared Latin-script languages share too many short words to try them all.
     for language in languages[:2] if text.isascii() else languages[:3]:
-        for pattern, unit, count in _phrases(language):
+        for pattern, unit, count in _phrases(language, letter):
             if match := pattern.search(text):
                 if count is None:
                     count = int(next(filter(None, match.groups())))
@@ -58,7 +61,7 @@ def _without_year(text: str, today: date, language: str | None) -> Mention | Non
 
 
 @cache
-def _phrases(language: str) -> list[tuple[re.Pattern[str], str, int | None]]:
+def _phrases(language: str, letter: str) -> list[tuple[re.Pattern[str], str, int | None]]:
     """Return patterns, each with its unit and its count, unless that is in the text."""
     ago = _any_of(words_for("ago", language))
     sources: list[tuple[str, str, int | None]] = []
@@ -73,7 +76,7 @@ def _phrases(language: str) -> list[tuple[re.Pattern[str], str, int | None]]:
             sources.append((f"{amount} {ago}|{ago} {amount}", unit, 1))
     for days in (2, 1, 0):  # "the day before yesterday" holds "yesterday"
         sources.append((_any_of(words_for(f"{days} day ago", language)), "day", days))
-    start, stop = _NOT_IN_A_WORD
+    start, stop = f"(?<!{letter})", f"(?!{letter})"
     return [(re.compile(f"{start}(?:{form}){stop}"), unit, count) for form, unit, count in sources]
 
 

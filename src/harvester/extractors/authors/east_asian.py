@@ -31,7 +31,8 @@ _ASIDE = rf"{_SENTENCE_END}\s*([{_OPEN}][^。]{{2,60}}?[{_CLOSE}])"
 
 
 def is_east_asian(text: str) -> bool:
-    return not text.isascii() and bool(pattern(f"[{_LETTER}]").search(text, 0, 60))
+    may_be = not text.isascii() and max(text[:60]) >= _LETTER[0]  # the pattern is slow to compile
+    return may_be and bool(pattern(f"[{_LETTER}]").search(text, 0, 60))
 
 
 def has_sentence(text: str) -> bool:
