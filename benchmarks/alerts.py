@@ -1,6 +1,6 @@
 """Time company matching, subscriber matching, `search` and `related` on generated articles.
 
-    python benchmarks/alerts.py [--names N] [--subscribers N] [--articles N] [--length N]
+    python benchmarks/alerts.py [--names N] [--subscribers N] [--articles N] [--length N] [--related]
 
 Words follow Zipf's law over a made-up vocabulary, in English-like and Korean-like articles.
 Names and keywords are built from the same syllables, so near misses are as common as hits.
@@ -125,7 +125,7 @@ def time_subscribers(languages, count):
             report(f"{count:,} subscribers x {label}, {language.name}", subscribers.match, records)
 
 
-def time_commands(folder, languages, count):
+def time_commands(folder, languages, count, with_related):
     bare, listed = folder / "bare.yaml", folder / "sites.yaml"
     bare.write_text("{sites: ['http://127.0.0.1/']}")
     listed.write_text("{watchlist: companies.csv, sites: ['http://127.0.0.1/']}")
@@ -149,10 +149,15 @@ def time_commands(folder, languages, count):
         seconds, printed = run("search", config, query, times=times)
         print(f"search, {label}: {seconds:.2f} s, {printed.count(b'  bench')} shown")
 
-    search(f"the first on {count:,} articles that were never indexed", bare, "first", times=1)
-    search("the first for a company, on a new list", listed, languages[0].names[-1], times=1)
+    # A word that no article has is the worst case: every one must be skimmed.
+    search(f"the first on {count:,} unindexed articles, a word in none", bare, "first", times=1)
+    search("still unindexed, a common word", bare, languages[0].words[5], times=1)
+    search("still unindexed, a rare company", listed, languages[0].names[-1], times=1)
+    print(f"indexing the rest: {run('search', bare, 'first', '--index', times=1)[0]:.0f} s")
     search("the first for @watchlist, on a new list", listed, "@watchlist", times=1)
-    print(f"related, the first on a new list: {run('related', listed, 'first', times=1)[0]:.1f} s")
+    if with_related:
+        seconds, _ = run("related", listed, "first", times=1)
+        print(f"related, the first on a new list: {seconds:.0f} s")
     for language in languages:
         words = [word for word in language.words if word.isascii() or len(word) == 2]
         keywords = {"common": words[5], "rare": words[2000], "phrase": " ".join(words[20:22])}
@@ -161,10 +166,11 @@ def time_commands(folder, languages, count):
             search(f"{language.name} {kind}", bare, query)
         search(f"{language.name} company", listed, language.names[1])
         search(f"{language.name} @watchlist and boolean", listed, f"@watchlist AND {either}")
-        for kind, keyword in (keywords | {"company": language.names[1]}).items():
-            seconds, printed = run("related", listed, keyword, "--format=json")
-            matching = json.loads(printed)["matching"]
-            print(f"related, {language.name} {kind}: {seconds:.2f} s, in {matching:,} articles")
+        if with_related:
+            for kind, keyword in (keywords | {"company": language.names[1]}).items():
+                seconds, printed = run("related", listed, keyword, "--format=json")
+                found = json.loads(printed)["matching"]
+                print(f"related, {language.name} {kind}: {seconds:.2f} s, in {found:,} articles")
 
 
 def main():
@@ -175,6 +181,7 @@ def main():
         "--articles", type=int, default=100_000, help="stored; 0 skips the commands"
     )
     parser.add_argument("--length", type=int, default=5000, help="characters in an English article")
+    parser.add_argument("--related", action="store_true", help="time that too: two more minutes")
     args = parser.parse_args()
     languages = make_languages(args)
     with tempfile.TemporaryDirectory() as folder:
@@ -185,7 +192,7 @@ def main():
             report(f"{len(watchlist.companies):,} names, {language.name}", watchlist.match, sample)
         time_subscribers(languages, args.subscribers)
         if args.articles:
-            time_commands(Path(folder), languages, args.articles)
+            time_commands(Path(folder), languages, args.articles, args.related)
 
 
 if __name__ == "__main__":

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import logging
+import math
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, time
 from itertools import chain, islice
+from time import monotonic
 
 import sqlalchemy as sa
 
@@ -32,6 +34,7 @@ log = logging.getLogger(__name__)
 _BATCH = 500
 # Raise this when company matching changes, and stored articles are matched again.
 _RULES = "2"
+INDEXED_OR_NOT = articles.outerjoin(mentions, mentions.c.article == articles.c.seq)
 _UNTAGGED = {"watchlist": "", "companies": ""}
 _UPDATE = mentions.update().where(mentions.c.article == sa.bindparam("seq"))
 
@@ -79,27 +82,32 @@ class Catalogue:
             if fingerprint != self.fingerprint:
                 self.companies, self.fingerprint, self._watchlist = companies, fingerprint, None
 
-    def catch_up(self, *, with_companies: bool) -> list[Record]:
-        """Index what is new, and return the articles that cannot be indexed yet."""
-        outdated: sa.ColumnElement[bool] = mentions.c.moment.is_(None)
+    def outdated(self, *, with_companies: bool) -> list[int]:
+        """Return the row numbers of the articles to index, the latest first."""
+        condition: sa.ColumnElement[bool] = mentions.c.moment.is_(None)
         if with_companies:
-            outdated |= mentions.c.watchlist != self.fingerprint
-        joined = articles.outerjoin(mentions, mentions.c.article == articles.c.seq)
-        query = sa.select(articles.c.seq).select_from(joined).where(outdated)
+            condition |= mentions.c.watchlist != self.fingerprint
+        query = sa.select(articles.c.seq).select_from(INDEXED_OR_NOT).where(condition)
         with transaction(self.engine) as connection:
-            numbers = sorted(connection.scalars(query))
-        if len(numbers) > _BATCH:
+            return sorted(connection.scalars(query), reverse=True)
+
+    def catch_up(self, *, with_companies: bool, seconds: float = math.inf) -> int:
+        """Index what is new, and return how many articles there was no time for."""
+        deadline = monotonic() + seconds
+        numbers = self.outdated(with_companies=with_companies)
+        if len(numbers) > _BATCH and seconds == math.inf:
             log.info("indexing %s articles, once", f"{len(numbers):,}")
-        unsettled = []
         for start in range(0, len(numbers), _BATCH):
             if self.interrupted.is_set():
                 raise InputError("the search was interrupted")
-            unsettled += self.add(numbers[start : start + _BATCH], with_companies=with_companies)
-        return unsettled
+            if monotonic() >= deadline:
+                return len(numbers) - start
+            self.add(numbers[start : start + _BATCH], with_companies=with_companies)
+        return 0
 
-    def add(self, numbers: Sequence[int], *, with_companies: bool = True) -> list[Record]:
-        """Index the articles with these row numbers, and return those that cannot be yet."""
-        if not self.fingerprint:
+    def add(self, numbers: Sequence[int], *, with_companies: bool = True) -> None:
+        """Index the articles with these row numbers, but for those that await their body."""
+        if with_companies and not self.fingerprint:
             self.read_watchlist()
         while True:
             try:
@@ -138,7 +146,7 @@ class Catalogue:
         companies = "\n".join(self._watchlist.match_text(text_of(record)))
         return {"watchlist": self.fingerprint, "companies": companies}
 
-    def _add(self, numbers: Sequence[int], with_companies: bool) -> list[Record]:
+    def _add(self, numbers: Sequence[int], with_companies: bool) -> None:
         with transaction(self.engine, PATIENCE) as connection:
             unsettled = _awaiting_body(connection, numbers)
             indexed = sa.select(mentions.c.article).where(mentions.c.article.in_(numbers))
@@ -160,7 +168,6 @@ class Catalogue:
             if rows:
                 connection.execute(mentions.insert(), rows)
                 connection.execute(words.insert(), entries)
-        return [record for record in records if record.id in unsettled]
 
 
 def moment(record: Record) -> int:

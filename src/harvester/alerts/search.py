@@ -1,18 +1,20 @@
 """Finding the stored articles that answer a query.
 
-The index only narrows the field. Each result is confirmed by the matcher that alerts use.
+The index, and skimming what it lacks, only narrow the field. Each result is confirmed by the
+matcher that alerts use.
 """
 
 from __future__ import annotations
 
+import heapq
 from collections.abc import Iterator, Sequence, Set
 from datetime import datetime
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 
 import sqlalchemy as sa
 
-from harvester.alerts.catalogue import Catalogue, moment
+from harvester.alerts.catalogue import INDEXED_OR_NOT, Catalogue
 from harvester.alerts.phrases import Prefix
 from harvester.alerts.query import Match, Query
 from harvester.alerts.syntax import And, Listed, Node, Not, Term
@@ -24,14 +26,18 @@ from harvester.crawler.store.articles import load
 from harvester.crawler.store.database import transaction
 from harvester.crawler.store.tables import articles
 
-_BATCH = 50
+_BATCH = 25
 # A longer list is in so many articles that reading them finds one sooner than the index does.
 _FEW_COMPANIES = 100
+_OUTDATED = sa.select(articles.c.seq).select_from(INDEXED_OR_NOT).where(mentions.c.moment.is_(None))
+# By a subquery, which SQLite answers from an index without paging through the articles.
+_UNINDEXED = sa.select(articles.c.seq, articles.c.published, articles.c.fetched_at).where(
+    articles.c.seq.in_(_OUTDATED.correlate(None))
+)
 
 
 def read_query(catalogue: Catalogue, text: str) -> Query:
-    """Return a query by the current watchlist, or raise InputError."""
-    catalogue.read_watchlist()
+    """Return a query by the watchlist last read, or raise InputError."""
     look_up = partial(look_up_once, companies=catalogue.companies)
     return Query(text, look_up if catalogue.fingerprint else None)
 
@@ -49,8 +55,7 @@ def search(
         conditions.append(articles.c.site.in_(sites) | articles.c.source.in_(sources))
     numbers = _candidates(catalogue, query, conditions)
     told: set[str] = set()
-    for start in range(0, len(numbers), _BATCH):
-        batch = numbers[start : start + _BATCH]
+    while batch := list(islice(numbers, _BATCH)):
         with transaction(catalogue.engine) as connection:
             loaded = [record for record in load(connection, batch) if record.story not in told]
         records = {record.seq: record for record in catalogue.retagged(loaded)}
@@ -70,9 +75,11 @@ def copies(catalogue: Catalogue, record: Record) -> list[tuple[str, str | None]]
 
 def _candidates(
     catalogue: Catalogue, query: Query, conditions: Sequence[sa.ColumnElement[bool]]
-) -> list[int]:
-    unindexed = catalogue.catch_up(with_companies=False)
+) -> Iterator[int]:
+    """Return the row numbers of the articles that may match, newest first."""
     with transaction(catalogue.engine) as connection:
+        # These first, or an article that another process indexes in between would be in neither.
+        unindexed = connection.execute(_UNINDEXED.where(*conditions)).all()
         dated = sa.select(mentions.c.article, mentions.c.moment).where(
             mentions.c.moment.is_not(None)
         )
@@ -83,14 +90,19 @@ def _candidates(
         numbers = (
             moments.keys() & _Index(connection, catalogue, moments.keys()).bounds(query.tree).maybe
         )
-        for record in unindexed:
-            moments[record.seq] = moment(record)
-            numbers.add(record.seq)
         if conditions:
             numbers.intersection_update(
                 connection.scalars(sa.select(articles.c.seq).where(*conditions))
             )
-    return sorted(sorted(numbers, reverse=True), key=moments.__getitem__, reverse=True)
+    numbers.difference_update(seq for seq, _, _ in unindexed)
+    ordered = sorted(sorted(numbers, reverse=True), key=moments.__getitem__, reverse=True)
+    if not unindexed:
+        return iter(ordered)
+    from harvester.alerts.unindexed import sieve, skim  # NumPy is slow to import
+
+    skimmed = skim(catalogue.engine, unindexed, sieve(query.tree, catalogue.companies))
+    indexed = ((moments[seq], seq) for seq in ordered)
+    return (seq for _, seq in heapq.merge(indexed, skimmed, reverse=True))
 
 
 class _Index:

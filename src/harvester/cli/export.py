@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from harvester.cli import wrong_call
 from harvester.cli.poll import add_config_argument, load_config
-from harvester.cli.stored import add_record_arguments, choose_output, site_keys
+from harvester.cli.stored import (
+    add_record_arguments,
+    choose_output,
+    doing_without_watchlist,
+    site_keys,
+)
 from harvester.crawler.config.settings import Config
 from harvester.crawler.records import RECORD_FIELDS, Record
 from harvester.crawler.store import articles, links, sites
@@ -50,12 +54,14 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _with_current_companies(records: Iterator[Record], config: Config) -> Iterator[Record]:
-    from harvester.alerts.catalogue import Catalogue
+    with ExitStack() as stack:
+        with doing_without_watchlist():
+            from harvester.alerts.catalogue import Catalogue
 
-    with closing(Catalogue(config)) as catalogue:
-        with wrong_call():
+            catalogue = stack.enter_context(closing(Catalogue(config)))
             catalogue.read_watchlist()
-        yield from catalogue.retagged(records)
+            records = catalogue.retagged(records)
+        yield from records
 
 
 def _rejected(

@@ -8,13 +8,16 @@ import signal
 import sys
 from collections.abc import Callable, Coroutine
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from harvester.cli import FAILED, wrong_call
 from harvester.errors import needs_extra
 
 with needs_extra("crawl"):
     from harvester.crawler.config.settings import Config
+
+if TYPE_CHECKING:
+    from harvester.alerts.index import Indexer
 
 
 def add_config_argument(parser: argparse.ArgumentParser) -> None:
@@ -41,13 +44,14 @@ def run(args: argparse.Namespace) -> int:
     companies = None
     if config.watchlist:
         from harvester.alerts import Watchlist
-        from harvester.alerts.index import Indexer
 
         with wrong_call():
             companies = Watchlist.load(config.watchlist).match
-        outputs.append(Indexer(config))
+    indexer = _indexer(config) if config.watchlist or not args.once else None
+    if indexer and config.watchlist:
+        outputs.append(indexer)
     poller = Poller(config, companies=companies, outputs=outputs, once=args.once)
-    run_until_signal(poller.run, poller.stop)
+    run_until_signal(lambda: indexer.beside(poller.run()) if indexer else poller.run(), poller.stop)
     counts = poller.counts
     errors = counts["poll_errors"] + counts["page_errors"] + counts["outputs_failing"]
     print(
@@ -56,6 +60,15 @@ def run(args: argparse.Namespace) -> int:
         file=sys.stderr,
     )
     return FAILED if args.once and errors else 0
+
+
+def _indexer(config: Config) -> Indexer | None:
+    """Return what keeps `search` quick, where that is installed."""
+    try:
+        from harvester.alerts.index import Indexer
+    except ImportError:
+        return None
+    return Indexer(config)
 
 
 def run_until_signal(

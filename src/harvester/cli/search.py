@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import logging
+import math
 import sys
 from collections.abc import Iterator
 from contextlib import closing
@@ -20,12 +21,19 @@ with needs_extra("alerts"):
     from harvester.alerts.snippets import Snippets
     from harvester.alerts.syntax import Term
     from harvester.cli.poll import add_config_argument, load_config
-    from harvester.cli.stored import add_record_arguments, choose_output, site_keys
+    from harvester.cli.stored import (
+        add_record_arguments,
+        choose_output,
+        doing_without_watchlist,
+        site_keys,
+    )
     from harvester.crawler.records import RECORD_FIELDS, Record
     from harvester.crawler.store.database import transaction
 
 _LISTED = 20
 _COPIES_LISTED = 10
+_INDEXING_SECONDS = 1.5
+_UNINDEXED = "articles are searched more slowly until `poll` has indexed them, or --index does"
 _FIELDS = (*RECORD_FIELDS, "snippet", "copies")
 
 
@@ -35,6 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("query", metavar="QUERY", nargs="+", help=f"as in '{example}'")
     limit = f"stories to show (default: {_LISTED} in the list, all in a format)"
     parser.add_argument("--limit", type=int, help=limit)
+    parser.add_argument("--index", action="store_true", help="first index every stored article")
     add_record_arguments(parser, "a list to read")
 
 
@@ -46,10 +55,15 @@ def run(args: argparse.Namespace) -> int:
     config = load_config(args.config)
     layout, writer = choose_output(args, config, args.fields, _FIELDS)
     with closing(Catalogue(config)) as catalogue:
+        with doing_without_watchlist():
+            catalogue.read_watchlist()
         with wrong_call():
             query = read_query(catalogue, " ".join(args.query))
         with transaction(catalogue.engine) as connection:
             keys = site_keys(connection, config, args.site)
+        seconds = math.inf if args.index else _INDEXING_SECONDS
+        if left := catalogue.catch_up(with_companies=False, seconds=seconds):
+            print(f"harvester: {left:,} {_UNINDEXED}", file=sys.stderr)
         found = search(catalogue, query, args.since, keys, args.site)
         snippets = Snippets(query, catalogue.companies)
         if not (args.format or args.fields or args.output):

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Sequence
-from contextlib import suppress
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,6 +17,7 @@ from harvester.crawler.config.settings import Config
 from harvester.crawler.config.yaml_file import suggest
 from harvester.crawler.store import articles
 from harvester.crawler.store.database import sqlite_file
+from harvester.errors import InputError
 from harvester.formats.records import FORMATS, Layout, Writer
 from harvester.plumbing.urls import clean
 
@@ -43,6 +45,15 @@ def choose_output(
     with wrong_call():
         layout = Layout.choose(args.format, fields, available=available, output=args.output)
         return layout, writer_for(layout, args.output)
+
+
+@contextmanager
+def doing_without_watchlist() -> Iterator[None]:
+    """Keep what is stored within reach when the list is gone, or cannot be read here."""
+    try:
+        yield
+    except (InputError, ImportError) as error:
+        print(f"harvester: {error}; going on with the companies as stored", file=sys.stderr)
 
 
 def site_keys(connection: Connection, config: Config, names: Sequence[str]) -> list[str]:

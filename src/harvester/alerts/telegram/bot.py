@@ -47,8 +47,9 @@ class Bot(Output):
         self._store = Store(config.store, _SOLE_BOT)
         self._chats = Chats(config.telegram, watchlist)
         self._commands = Commands(self._chats, watchlist)
-        self._indexer = Indexer(config) if config.watchlist else None
-        outputs = [self, self._indexer] if self._indexer else [self]
+        self._indexer = Indexer(config)
+        self._has_watchlist = bool(config.watchlist)
+        outputs = [self, self._indexer] if config.watchlist else [self]
         self._poller = Poller(config, companies=watchlist.match, outputs=outputs)
         self._searches: dict[int, asyncio.Lock] = {}
 
@@ -77,7 +78,7 @@ class Bot(Output):
             self._sender.wake(await self._store.run(self._chats.served, waiting))
             receiver = Receiver(self._client, self._store, self._chats, self._commands)
             self._tasks.create_task(receiver.run(self._follow_up))
-            await self._poller.run()
+            await self._indexer.beside(self._poller.run())
             raise _PollerStopped
 
     def _follow_up(self, handled: Handled) -> None:
@@ -87,7 +88,7 @@ class Bot(Output):
 
     async def _search(self, place: Place, keyword: str) -> None:
         reply = "There are no companies to rank: the bot has no watchlist."
-        if self._indexer:
+        if self._has_watchlist:
             try:
                 # One at a time from each chat, so that a flood of them queues behind the others.
                 async with self._searches.setdefault(place.chat, asyncio.Lock()):
