@@ -7,6 +7,7 @@ is read or compiled before its first use: call these where the words are needed,
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 
@@ -42,10 +43,26 @@ def holds(name: str, text: str) -> bool:
 
     On a long text this is much quicker than a search for all entries at once.
     """
-    conditions = _conditions(name)
-    return any(
-        pattern(conditions[word]).search(text) for word in filter(text.__contains__, conditions)
-    )
+    return bool(holding(name, (text,)))
+
+
+def holding(name: str, texts: Collection[str]) -> list[str]:
+    """Return the texts that `holds` is true of, looking for each word only once."""
+    whole, conditions = "\n".join(texts), _conditions(name)
+    possible = _ascii_words(name) if whole.isascii() else conditions
+    found = [word for word in possible if word in whole] if whole else ()
+    if not found:
+        return []
+    return [
+        text
+        for text in texts
+        if any(word in text and pattern(conditions[word]).search(text) for word in found)
+    ]
+
+
+@cache
+def _ascii_words(name: str) -> list[str]:
+    return list(filter(str.isascii, _conditions(name)))
 
 
 @cache

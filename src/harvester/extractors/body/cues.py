@@ -5,7 +5,9 @@ All are matched against lower-case text.
 
 from __future__ import annotations
 
-from harvester.lexicon import holds, pattern
+from collections.abc import Collection
+
+from harvester.lexicon import holding, holds, pattern
 
 _READ_ALSO = r"\W{0,4}{read_also}(?:.{0,25}[:：|»>】]|.{0,35}(?<!\.)$|\w? [-–—])"
 _CREDIT = "(?:{credit_labels}s?(?: ?{credit_label_endings})? ?[:：]|{credit_openings})"
@@ -56,12 +58,12 @@ def heads_biography(text: str) -> bool:
 
 
 def is_quotation(text: str) -> bool:
-    return text.startswith(tuple('"“„«「'))
+    return text.startswith(('"', "“", "„", "«", "「"))
 
 
-def is_appeal(text: str) -> bool:
-    """Whether the publisher is speaking for itself: subscribe, follow us, all rights reserved."""
-    return not is_quotation(text) and holds("appeals", text)
+def appeals_among(texts: Collection[str]) -> list[str]:
+    """Return those in which the publisher speaks for itself: subscribe, all rights reserved."""
+    return [text for text in holding("appeals", texts) if not is_quotation(text)]
 
 
 def speaks_of_an_offer(text: str) -> bool:

@@ -43,14 +43,16 @@ class Layout:
         if self.anchor is None and (is_h1 := self.tag == CODES["h1"]).any():
             self.anchor = int(is_h1.argmax())
         self.holds_anchor = np.zeros(len(tree.elements), np.bool_)
-        if self.anchor is not None:
-            self.holds_anchor[tree.lineage(int(tree.owner[self.anchor]))] = True
+        # The nodes from the root down to the anchor.
+        self.anchor_line = tree.lineage(0 if self.anchor is None else int(tree.owner[self.anchor]))
+        self.holds_anchor[self.anchor_line] = self.anchor is not None
         # Comments and cookie notices may well outweigh the story, and are no wrapper for that.
         of_a_wrapper = 0 if self.anchor is None else Role.COMMENT | Role.CONSENT
         believed = np.where(tree.is_wrapper, tree.own_roles & of_a_wrapper, tree.own_roles)
         self.roles: Ints = tree.inherit(believed * ~self.holds_anchor, np.bitwise_or)[tree.inner]
         self.outer_roles = self.roles_from(tree.depth > 1)
         self.close_roles = self.roles_from(self.span <= 2)
+        self.all_roles: Ints = self.roles | self.outer_roles | self.close_roles
         self.is_heading: Flags = self.close_roles & Role.HEADING != 0
         self.containers = self._containers()
         self.container: Ints = self.containers[0]
@@ -60,8 +62,8 @@ class Layout:
         self.prose = self._prose()
         self.prose_before: Floats = running_total(self.prose)
         self.all_prose = float(self.prose_before[-1]) + 1  # a divisor, so never 0
-        pictures = tree.opens[tree.tag == CODES["img"]]
-        next_blocks = tree.text_starts.searchsorted(pictures)
+        self.pictures: Ints = (tree.tag == CODES["img"]).nonzero()[0]
+        next_blocks = tree.text_starts.searchsorted(tree.opens[self.pictures])
         self.follows_picture: Flags = np.bincount(next_blocks, minlength=len(tree) + 1)[:-1] > 0
         self.described = self._described(page.metadata.description or "")
 
@@ -79,10 +81,6 @@ class Layout:
     def sum_alike(self, numbers: Ints, values: Floats | Flags) -> Floats:
         """Add up `values` over the blocks that share a number, and give each block its sum."""
         return np.bincount(numbers, values).astype(np.float64, copy=False)[numbers]
-
-    def shares_template_with(self, marked: Flags) -> Flags:
-        """Return the blocks whose template also made a marked block."""
-        return self.sum_alike(self.template, marked) > 0
 
     def common_ancestors(self, node: int) -> Ints:
         """Return, for each block, the deepest node that holds both it and `node`."""

@@ -23,9 +23,10 @@ from harvester.extractors.body.rules import (
     rescues,
     teasers,
 )
+from harvester.extractors.body.rules.draft import Blocks, Draft
 from harvester.page.tree.outline import Flags, Floats
 
-Rule = Callable[[Layout, Flags, Floats], Flags | None]
+Rule = Callable[[Layout, Draft], Blocks]
 _KEEP, _DROP = True, False
 _SHARE_OF_BEST_SCORE, _SHARE_OF_F1, _LOWEST_CUT = 0.45, 0.44, 0.08
 
@@ -72,16 +73,18 @@ def select(layout: Layout, scores: Floats) -> Selection:
         prose = rescues.only_prose(layout)
         overruled.append(("the page's only prose", prose))
         kept |= prose
-    is_any_kept = np.count_nonzero(kept)
+    draft = None
     for reason, keeps, rule in RULES:
-        if not is_any_kept:
-            break
-        if (named := rule(layout, kept, scores)) is not None:
-            changed = named & ~kept if keeps else named & kept
-            if np.count_nonzero(changed):
-                kept = kept ^ changed
-                overruled.append((reason, changed))
-                is_any_kept = np.count_nonzero(kept)
+        if draft is None:
+            if not np.count_nonzero(kept):
+                break
+            draft = Draft(layout, kept, scores)
+        named = rule(layout, draft)
+        if named and (blocks := [block for block in named if bool(kept[block]) != keeps]):
+            changed = np.zeros(len(kept), np.bool_)
+            changed[blocks] = True
+            overruled.append((reason, changed))
+            kept, draft = kept ^ changed, None
     return Selection(scores, kept, overruled)
 
 

@@ -51,6 +51,7 @@ class Wording:
         self.introduces: Flags = last == _COLON
         copies = Counter(texts)
         self.copies: Ints = np.fromiter(map(copies.__getitem__, texts), np.int64, count)
+        self.is_copy: Flags = self.copies > 1
 
 
 def _kinds(text: str) -> NDArray[np.uint8]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from harvester.extractors.body import cues
 from harvester.extractors.body.layout import Layout
+from harvester.extractors.body.rules.draft import Blocks, Draft, blocks_of
 from harvester.extractors.body.rules.thresholds import (
     CONCEIVABLE,
     EVEN_ODDS,
@@ -18,13 +19,13 @@ from harvester.extractors.body.rules.thresholds import (
 from harvester.extractors.body.tables import CELL, data_tables
 from harvester.page.tree import Role
 from harvester.page.tree.masks import CHROME, NOT_A_STANDFIRST, TRIMMINGS
-from harvester.page.tree.outline import Flags, Floats
 from harvester.page.tree.tags import CODES, tag_set
 
 _STRUCTURE = tag_set("ul ol dl blockquote")
 # Some layouts put the standfirst in a column beside the story.
 _NOT_A_STANDFIRST = NOT_A_STANDFIRST & ~Role.SIDEBAR | Role.HIDDEN
 _NOT_TEXT = CHROME | TRIMMINGS | Role.MEDIA | Role.FIGURE
+_NOT_A_LINE = _NOT_TEXT & ~Role.HIDDEN | Role.HEADING
 
 # The score that a block needs in each place. The more its place vouches for it, the less.
 _BAR_FOR_A_LONE_LINE = 0.28
@@ -40,41 +41,56 @@ _SMALL_TABLE = 1500
 _STANDFIRST_REACH = 12  # blocks below the headline
 
 
-def holes(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+def holes(layout: Layout, draft: Draft) -> Blocks:
     """Keep sentences and code that stand between kept paragraphs of one container."""
-    gaps = layout.between(kept) & ~kept
-    if not np.count_nonzero(gaps):
-        return None
-    paragraphs, is_sentence = kept & (layout.size > PARAGRAPH), layout.wording.ends_sentence
-    is_sibling = layout.sum_alike(layout.container, paragraphs) >= 2
-    is_twin = layout.sum_alike(layout.template, paragraphs) >= 2
-    # A headline that links elsewhere has no full stop; a sentence of the story has.
-    is_text = np.where(
-        layout.tree.link_share < MOSTLY_LINKED,
-        (scores > CONCEIVABLE) & (is_twin | is_sentence),
-        is_twin & (is_sentence | layout.wording.ends_quotation) & (layout.size > PHRASE),
-    )
-    is_text &= is_sibling
-    # A lone line that nearly made it, with the story on either side, is part of it.
-    is_lone = (scores > _BAR_FOR_A_LONE_LINE) & (layout.tree.link_share == 0)
-    is_lone &= ~layout.follows_picture
-    is_story = kept | layout.is_heading
-    is_text[1:-1] |= is_lone[1:-1] & is_story[:-2] & is_story[2:]
-    is_text &= layout.close_roles & (_NOT_TEXT & ~Role.HIDDEN | Role.HEADING) == 0
-    is_code = (layout.tag == CODES["pre"]) & (layout.roles & CHROME == 0)
-    keep: Flags = gaps & (is_text | is_code)
+    if not draft.has_gaps:
+        return ()
+    wording, gaps = layout.wording, draft.gaps()
+    code = blocks_of(gaps & (layout.tag == CODES["pre"]))
+    keep = [block for block in code if not layout.roles[block] & CHROME]
+    gaps &= (draft.scores > CONCEIVABLE) | wording.ends_sentence | wording.ends_quotation
+    lines = blocks_of(gaps & (layout.close_roles & _NOT_A_LINE == 0))
+    if not lines:
+        return keep
+    siblings = np.bincount(layout.container[draft.paragraphs], minlength=len(layout.span))
+    twins = np.bincount(layout.template[draft.paragraphs], minlength=layout.groups.size)
+    for block in lines:
+        is_sibling = siblings[layout.container[block]] >= 2
+        is_text = is_sibling and _is_text(layout, draft, block, twins[layout.template[block]] >= 2)
+        if is_text or _is_lone_line(layout, draft, block):
+            keep.append(block)
     return keep
 
 
-def ending(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+def _is_text(layout: Layout, draft: Draft, block: int, is_twin: bool) -> bool:
+    is_sentence = layout.wording.ends_sentence[block]
+    if layout.tree.link_share[block] < MOSTLY_LINKED:
+        return bool(draft.scores[block] > CONCEIVABLE and (is_twin or is_sentence))
+    # A headline that links elsewhere has no full stop; a sentence of the story has.
+    is_closed = is_sentence or layout.wording.ends_quotation[block]
+    return bool(is_twin and is_closed and layout.size[block] > PHRASE)
+
+
+def _is_lone_line(layout: Layout, draft: Draft, block: int) -> bool:
+    """Whether a line nearly made it, and has the story on either side."""
+    return bool(
+        draft.scores[block] > _BAR_FOR_A_LONE_LINE
+        and not (layout.tree.link_share[block] or layout.follows_picture[block])
+        and all(draft.kept[one] or layout.is_heading[one] for one in (block - 1, block + 1))
+    )
+
+
+def ending(layout: Layout, draft: Draft) -> Blocks:
     """Keep the short closing sections that run on in the story's own container."""
-    tree = layout.tree
-    box = np.bincount(layout.container, kept * layout.size).argmax()
-    start = int(kept[: tree.stop[box]].nonzero()[0][-1]) + 1
+    tree, scores = layout.tree, draft.scores
+    stop = int(tree.stop[np.bincount(layout.container, draft.mass).argmax()])
+    start = draft.before(stop)[-1] + 1
     start -= int(layout.is_heading[start - 1])
+    if start == stop or not (layout.is_heading[start] or layout.wording.introduces[start]):
+        return ()
+    if start + 1 == stop or scores[start : start + 2].min() <= _BAR_FOR_A_CLOSING_ITEM:
+        return ()
     opens = layout.is_heading | layout.wording.introduces
-    if start == tree.stop[box] or not opens[start]:
-        return None
     is_sentence, link = layout.wording.ends_sentence, tree.link_share
     is_plain = (is_sentence | opens) & (link == 0)
     bar = np.where(is_plain, _BAR_FOR_A_CLOSING_SENTENCE, _BAR_FOR_OTHER_CLOSING_TEXT)
@@ -82,27 +98,22 @@ def ending(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     is_item = (layout.tag == CODES["li"]) & (scores > _BAR_FOR_A_CLOSING_ITEM)
     has_few_links = link < np.where(is_sentence, _MOST_LINKED_SENTENCE, HALF_LINKED)
     runs_on = (is_text | is_item) & has_few_links
-    runs_on &= (layout.index < tree.stop[box]) & (layout.roles & _NOT_TEXT == 0)
+    runs_on &= (layout.index < stop) & (layout.roles & _NOT_TEXT == 0)
     runs_on &= ~layout.follows_picture
-    keep = np.zeros(len(kept), np.bool_)
-    keep[start:] = np.logical_and.accumulate(runs_on[start:])
-    opening = tree.texts[start][:LONGEST_HEADING].lower()
-    is_section = keep.sum() > 1 and not cues.is_read_also(opening)
-    return keep if is_section else None
+    count = np.count_nonzero(np.logical_and.accumulate(runs_on[start:]))
+    is_section = count > 1 and not cues.is_read_also(tree.texts[start][:LONGEST_HEADING].lower())
+    return range(start, start + count) if is_section else ()
 
 
-def rest_of_structures(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+def rest_of_structures(layout: Layout, draft: Draft) -> Blocks:
     """Decide a list, quote or table of data as a whole."""
-    tree, size = layout.tree, layout.size
+    tree, size, kept, scores = layout.tree, layout.size, draft.kept, draft.scores
     is_open = layout.roles & (Role.LIST | Role.TABLE | Role.QUOTE) != 0
     is_open |= CELL[layout.tag]  # a table that is most of its page has lost its role
     is_open &= ~kept & (layout.roles & CHROME == 0)
     # Only one that touches the story can be a part of it.
-    is_touching = layout.between(kept)
-    is_touching[1:] |= is_touching[:-1]
-    is_touching[:-1] |= kept[1:]
-    if not np.count_nonzero(is_open & is_touching):
-        return None
+    if not np.count_nonzero(is_open[max(draft.first - 1, 0) : draft.last + 2]):
+        return ()
     is_table, is_whole = tree.tag == CODES["table"], _STRUCTURE[tree.tag]
     is_whole &= tree.tag[tree.parent] != CODES["li"]  # a nested list goes with the outer one
     if np.count_nonzero(is_table):
@@ -116,49 +127,60 @@ def rest_of_structures(layout: Layout, kept: Flags, scores: Floats) -> Flags | N
     is_expected = kept[previous] & (layout.wording.introduces[previous] | is_table[whole])
     is_expected |= is_sibling & (scores[previous] > EVEN_ODDS)
     text = layout.sum_alike(whole, size)
-    is_mostly_kept = layout.sum_alike(whole, size * kept) > 0.5 * text
+    is_mostly_kept = layout.sum_alike(whole, draft.mass) > 0.5 * text
     candidates = (whole > 0) & is_open
-    candidates &= layout.between(kept) | is_expected | is_mostly_kept
+    candidates &= draft.gaps() | is_expected | is_mostly_kept
     if not np.count_nonzero(candidates):
-        return None
+        return ()
     is_plain = layout.sum_alike(whole, size * tree.link_share) < HALF_LINKED * text
     is_plain &= layout.roles & TRIMMINGS == 0
     bar = np.where(is_expected, CONCEIVABLE, _BAR_FOR_A_STRUCTURE_APART)
     bar[is_sibling] = _BAR_FOR_A_STRUCTURE_AMONG_PARAGRAPHS  # short items score low
     is_likely = layout.sum_alike(whole, size * scores) > bar * text
-    keep: Flags = candidates & (is_mostly_kept | (is_plain & is_likely))
-    return keep
+    return blocks_of(candidates & (is_mostly_kept | (is_plain & is_likely)))
 
 
-def standfirst(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+def standfirst(layout: Layout, draft: Draft) -> Blocks:
     """Keep the summary or lead paragraph that stands apart, just below the headline."""
-    if layout.headline is None or layout.headline + 1 == len(kept):
-        return None
+    if layout.headline is None:
+        return ()
     start = layout.headline + 1
-    to_story = int((kept & (layout.size > PARAGRAPH))[start:].argmax())
-    if not to_story or layout.size[start : start + to_story].max() <= PHRASE:
-        return None
-    is_near = (layout.index >= start) & (layout.index < start + min(to_story, _STANDFIRST_REACH))
-    is_marked = (layout.described | (layout.close_roles & Role.LEAD != 0)) & (layout.size > PHRASE)
-    is_marked &= layout.roles & _NOT_A_STANDFIRST == 0
-    is_sentence = layout.wording.ends_sentence & (layout.size > PARAGRAPH)
-    is_sentence &= scores > _BAR_FOR_A_STANDFIRST
-    is_sentence &= (layout.roles & _NOT_TEXT == 0) & ~layout.follows_picture
-    keep: Flags = is_near & (is_marked | is_sentence) & (layout.tree.link_share < HALF_LINKED)
-    return keep
+    story = next((block for block in draft.paragraphs if block >= start), start)
+    return [
+        block
+        for block in range(start, min(story, start + _STANDFIRST_REACH))
+        if layout.size[block] > PHRASE and _is_standfirst(layout, block, draft.scores[block])
+    ]
 
 
-def subheadings(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+def _is_standfirst(layout: Layout, block: int, score: float) -> bool:
+    if layout.tree.link_share[block] >= HALF_LINKED:
+        return False
+    is_marked = layout.described[block] or layout.close_roles[block] & Role.LEAD
+    if is_marked and not layout.roles[block] & _NOT_A_STANDFIRST:
+        return True
+    return bool(
+        layout.wording.ends_sentence[block]
+        and layout.size[block] > PARAGRAPH
+        and score > _BAR_FOR_A_STANDFIRST
+        and not (layout.roles[block] & _NOT_TEXT or layout.follows_picture[block])
+    )
+
+
+def subheadings(layout: Layout, draft: Draft) -> Blocks:
     """Keep a heading inside the story whose section is kept."""
-    headings: Flags = layout.is_heading & (scores > CONCEIVABLE)
-    headings |= layout.tag == CODES["summary"]
-    headings &= ~kept & layout.between(kept)
-    if not np.count_nonzero(headings):
-        return None
-    headings[:-1] &= kept[1:]
-    headings &= (layout.roles & (CHROME | TRIMMINGS) == 0) & (layout.tree.link_share < HALF_LINKED)
-    headings &= (layout.wording.copies == 1) & (layout.index != layout.headline)
-    for block in headings.nonzero()[0].tolist():
-        text = layout.tree.texts[block][:LONGEST_HEADING].lower()
-        headings[block] = not (cues.is_read_also(text) or cues.is_filler(text))
-    return headings
+    if not draft.has_gaps:
+        return ()
+    keep = []
+    for block in blocks_of(draft.gaps()[:-1] & draft.kept[1:]):
+        is_likely = layout.is_heading[block] and draft.scores[block] > CONCEIVABLE
+        if (
+            (is_likely or layout.tag[block] == CODES["summary"])
+            and not (layout.roles[block] & (CHROME | TRIMMINGS) or layout.wording.is_copy[block])
+            and layout.tree.link_share[block] < HALF_LINKED
+            and block != layout.headline
+        ):
+            text = layout.tree.texts[block][:LONGEST_HEADING].lower()
+            if not (cues.is_read_also(text) or cues.is_filler(text)):
+                keep.append(block)
+    return keep

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from harvester.extractors.body.layout import Layout
+from harvester.extractors.body.rules.draft import Blocks, Draft, blocks_of
 from harvester.extractors.body.rules.rescues import sentences_after
 from harvester.extractors.body.rules.thresholds import (
     ENOUGH_STORY,
@@ -16,49 +15,50 @@ from harvester.extractors.body.rules.thresholds import (
     PHRASE,
 )
 from harvester.page.tree import Role
-from harvester.page.tree.outline import Flags, Floats
+from harvester.page.tree.outline import Flags
 from harvester.page.tree.tags import CODES
 from harvester.page.tree.text import letters
 
 _MOST_ABOVE_A_HEADLINE = 500  # letters of kept text
 
 
-def headline(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+def headline(layout: Layout, draft: Draft) -> Blocks:
     """Drop the headline, its copies, and the kickers and datelines above it."""
-    block, size = layout.headline, layout.size
+    block, texts = layout.headline, layout.tree.texts
     if block is None:
-        return None
-    drop: Flags = layout.index == block
-    is_above_the_story = (size[:block] * kept[:block]).sum() < _MOST_ABOVE_A_HEADLINE
-    if is_above_the_story:
-        drop[:block] = size[:block] < PARAGRAPH
-    if layout.wording.copies[block] > 1:
-        title = layout.tree.texts[block]
-        drop |= np.array([text == title for text in layout.tree.texts])
+        return ()
+    drop = [copy for copy in draft.copies if texts[copy] == texts[block]]
+    if draft.kept[block]:
+        drop.append(block)
+    if draft.first < block and draft.mass[:block].sum() < _MOST_ABOVE_A_HEADLINE:
+        drop += [above for above in draft.before(block) if layout.size[above] < PARAGRAPH]
     return drop
 
 
-def other_articles(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+def other_articles(layout: Layout, draft: Draft) -> Blocks:
     """Drop the stories that endless scrolling appends: each has a headline like the first."""
     tree, headline = layout.tree, layout.headline
     if headline is None or layout.is_live_blog:
-        return None
-    twins = (layout.styling == layout.styling[headline]) | (layout.tag == CODES["h1"])
-    twins[: headline + 1] = False
-    if not np.count_nonzero(twins):
-        return None
-    told = (layout.size * (kept & (layout.size > LINE) & (layout.index > headline))).cumsum()
-    line = tree.lineage(int(tree.owner[headline]))
+        return ()
+    is_twin = (layout.styling == layout.styling[headline]) | (layout.tag == CODES["h1"])
+    is_twin[: headline + 1] = False
+    twins = blocks_of(is_twin)[:20]
+    if not twins:
+        return ()
+    told = (draft.mass * ((layout.size > LINE) & (layout.index > headline))).cumsum()
+    line = layout.anchor_line
     roles = tree.own_roles[line]
     stories = line[(roles & (Role.ARTICLE | Role.STORY) != 0) & (roles & Role.HEADER == 0)]
     stories = stories[told[tree.stop[stories] - 1] > ENOUGH_STORY]
-    for block in twins.nonzero()[0][:20].tolist():
+    for block in twins:
         if letters(tree.texts[block]) in letters(tree.texts[headline]):
             continue
         own = tree.lineage(int(tree.owner[block]))
         own = own[~layout.holds_anchor[own]]
         if not len(own):
             continue
+        if tree.first[own[0]] > draft.last:
+            break
         ended = stories[tree.stop[stories] <= block]
         # An <article> is a new story after another one, or after a whole story under an <h1>.
         is_second = CODES["article"] in tree.tag[ended] or (
@@ -68,35 +68,39 @@ def other_articles(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
         )
         is_alike = not set(layout.look[own].tolist()).isdisjoint(layout.look[ended].tolist())
         if is_alike or (is_second and CODES["article"] in tree.tag[own]):
-            after: Flags = layout.index >= tree.first[own[0]]
-            return after
-    return None
+            return draft.since(tree.first[own[0]])
+    return ()
 
 
-def stragglers(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+def stragglers(layout: Layout, draft: Draft) -> Blocks:
     """Drop stray links and footers outside the part of the page that holds headline and story."""
     if layout.headline is None:
-        return None
-    tree, is_link = layout.tree, layout.tree.link_share > NEARLY_ALL_LINKED
-    is_foot = (layout.index >= len(kept) - 2) & (layout.size < LONGEST_NOTE)
-    is_doubtful = kept & (is_foot | is_link | (scores < LIKELY))
-    if not np.count_nonzero(is_doubtful):
-        return None
-    text = kept & ~is_link & (layout.size > PHRASE) & (layout.index > layout.headline)
-    line = tree.lineage(int(tree.owner[layout.headline]))
-    inside = tree.sum_by_node(text)[line]
+        return ()
+    tree, kept, line = layout.tree, draft.kept, layout.anchor_line
+    is_link = tree.link_share > NEARLY_ALL_LINKED
+    is_doubtful = is_link | (draft.scores < LIKELY)
+    if draft.last >= len(kept) - 2:  # the foot of the page
+        is_doubtful[-2:] |= layout.size[-2:] < LONGEST_NOTE
+    doubtful = blocks_of(kept & is_doubtful)
+    if not doubtful:
+        return ()
+    is_text = (draft.mass > PHRASE) & ~is_link
+    is_text[: layout.headline + 1] = False
+    text = blocks_of(is_text)
+    if not text:
+        return ()
     # The smallest frame that leaves out no more than a block or two.
-    frames = line[inside >= max(inside[0] - 2, 0.5 * inside[0], 1)]
-    if not len(frames) or tree.own_roles[frames[-1]] & Role.HEADER:
-        return None
-    outside = (layout.index < tree.first[frames[-1]]) | (layout.index >= tree.stop[frames[-1]])
-    if not np.count_nonzero(outside & is_doubtful):
-        return None
-    is_apart = ~layout.shares_template_with(text & ~outside)
-    is_apart |= tree.tag[frames[-1]] == CODES["td"]  # in a table layout, all paths look alike
-    drop: Flags = outside & is_apart & is_doubtful
-    drop[_second_half(layout, kept, int(tree.stop[frames[-1]]))] = False
-    return drop
+    enough = max(len(text) - 2, (len(text) + 1) // 2)
+    frame = line[tree.stop[line] > text[enough - 1]][-1]
+    first, stop = int(tree.first[frame]), int(tree.stop[frame])
+    outside = [block for block in doubtful if not first <= block < stop]
+    if not outside or tree.own_roles[frame] & Role.HEADER:
+        return ()
+    if tree.tag[frame] != CODES["td"]:  # in a table layout, all paths look alike
+        templates = set(layout.template[:stop][is_text[:stop]].tolist())
+        outside = [block for block in outside if layout.template[block] not in templates]
+    second_half = _second_half(layout, kept, stop)
+    return [block for block in outside if block not in second_half]
 
 
 def _second_half(layout: Layout, kept: Flags, end: int) -> range:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from itertools import filterfalse
+
 import numpy as np
 
 from harvester.extractors.body import cues
 from harvester.extractors.body.layout import Layout
+from harvester.extractors.body.rules.draft import Blocks, Draft, blocks_of
 from harvester.extractors.body.rules.thresholds import (
     EVEN_ODDS,
     LINE,
@@ -19,7 +22,6 @@ from harvester.extractors.body.rules.thresholds import (
 )
 from harvester.page.tree import Role
 from harvester.page.tree.masks import VERBATIM
-from harvester.page.tree.outline import Flags, Floats
 from harvester.page.tree.tags import CODES
 
 _QUOTED = Role.QUOTE | Role.BOX
@@ -28,50 +30,62 @@ _MOST_COPIED = 0.7  # of the text; three copies, for three sizes of screen, stay
 _CLOSING_LINES = 3  # where an appeal is likely, whatever its score
 
 
-def stock_phrases(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+def stock_phrases(layout: Layout, draft: Draft) -> Blocks:
     """Drop "read also" links, advert labels and appeals to subscribe."""
     texts, size, link = layout.tree.texts, layout.size, layout.tree.link_share
-    is_link = np.concatenate((link > MOSTLY_LINKED, [False]))
-    is_free = kept & (size < LONGEST_ASIDE) & (layout.roles & VERBATIM == 0)
-    drop = np.zeros(len(kept), np.bool_)
-    is_short = is_free & (size < LINE) & (layout.roles & Role.LIST == 0)
-    for block in is_short.nonzero()[0].tolist():
-        drop[block] = cues.is_filler(texts[block].lower())
-    is_label = (size < LINE) & (link == 0) & is_link[1:]
-    is_line = (size > _SHORTEST_READ_ALSO) & (size < LONGEST_LABEL)
-    is_line &= (layout.tag == CODES["p"]) & layout.wording.has_label
-    for block in (is_free & ((link > PARTLY_LINKED) | is_label | is_line)).nonzero()[0].tolist():
-        if cues.is_read_also(texts[block].lower()):
+    is_free = draft.kept & (size < LONGEST_ASIDE)
+    if draft.roles & VERBATIM:
+        is_free &= layout.roles & VERBATIM == 0
+    is_short = is_free & (size < LINE)
+    lines = blocks_of(is_short & (layout.roles & Role.LIST == 0))
+    drop = [block for block in lines if cues.is_filler(texts[block].lower())]
+    is_link = np.zeros(len(size) + 1, np.bool_)
+    is_link[:-1] = link > MOSTLY_LINKED
+    may_point = is_free & ((link > PARTLY_LINKED) | layout.wording.has_label)
+    for block in blocks_of(may_point | (is_short & is_link[1:])):
+        is_label = is_short[block] and not link[block] and is_link[block + 1]
+        is_pointer = is_label or link[block] > PARTLY_LINKED or _is_labelled_line(layout, block)
+        if is_pointer and cues.is_read_also(texts[block].lower()):
             stop = block + 1
-            while is_label[block] and is_link[stop]:
+            while is_label and is_link[stop]:
                 stop += 1
-            drop[block:stop] = True
-    is_doubtful = scores < SURE
-    is_doubtful[kept.nonzero()[0][-_CLOSING_LINES:]] = True
+            drop += range(block, stop)
+    is_doubtful = draft.scores < SURE
+    is_doubtful[draft.blocks[-_CLOSING_LINES:][0] :] = True
     is_doubtful &= is_free & (size > _SHORTEST_APPEAL) & ~layout.is_heading
-    for block in is_doubtful.nonzero()[0][-20:].tolist():
-        drop[block] |= cues.is_appeal(texts[block].lower())
+    doubtful = {block: texts[block].lower() for block in blocks_of(is_doubtful)[-20:]}
+    if appeals := cues.appeals_among(doubtful.values()):
+        drop += [block for block, text in doubtful.items() if text in appeals]
     return drop
 
 
-def repeats(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+def _is_labelled_line(layout: Layout, block: int) -> bool:
+    return bool(
+        layout.wording.has_label[block]
+        and layout.tag[block] == CODES["p"]
+        and _SHORTEST_READ_ALSO < layout.size[block] < LONGEST_LABEL
+    )
+
+
+def repeats(layout: Layout, draft: Draft) -> Blocks:
     """Drop second copies of a passage, made for other screen sizes or as pull quotes."""
-    texts, parents = layout.tree.texts, layout.container
-    if not np.count_nonzero(kept & ((layout.wording.copies > 1) | (layout.roles & _QUOTED != 0))):
-        return None
-    passages = kept & (layout.size > PHRASE) & (layout.roles & (VERBATIM | Role.LIST) == 0)
-    drop = np.zeros(len(kept), np.bool_)
-    copied = (passages & (layout.wording.copies > 1) & (layout.size > LINE)).nonzero()[0]
+    texts, parents, scores = layout.tree.texts, layout.container, draft.scores
+    if not (draft.roles & _QUOTED or any(layout.size[block] > LINE for block in draft.copies)):
+        return ()
+    passages = (draft.mass > PHRASE) & (layout.roles & (VERBATIM | Role.LIST) == 0)
+    drop = np.zeros(len(passages), np.bool_)
+    copied = [block for block in draft.copies if passages[block] and layout.size[block] > LINE]
     originals: dict[str, int] = {}
-    is_doubtful = layout.tree.hidden[copied] | (scores[copied] < EVEN_ODDS)
-    for block in copied[np.argsort(is_doubtful, kind="stable")].tolist():
+    copied.sort(key=lambda block: bool(layout.tree.hidden[block] or scores[block] < EVEN_ODDS))
+    for block in copied:
         original = originals.setdefault(texts[block], block)
         # Within one container, repeating is the author's choice.
         drop[block] = parents[original] != parents[block]
-    # Repeating is also meant where one template makes a page of little else.
-    is_alike = layout.sum_alike(layout.template, passages & ~drop) == 1
-    if layout.size[drop & is_alike].sum() > _MOST_COPIED * layout.size[passages].sum():
-        drop &= ~is_alike
+    if copied:
+        # Repeating is also meant where one template makes a page of little else.
+        is_alike = layout.sum_alike(layout.template, passages & ~drop) == 1
+        if layout.size[drop & is_alike].sum() > _MOST_COPIED * layout.size[passages].sum():
+            drop &= ~is_alike
     quotes = passages & ~drop & (layout.size < LONGEST_ASIDE)
     quotes &= layout.roles & _QUOTED != 0
     if np.count_nonzero(quotes):
@@ -79,21 +93,29 @@ def repeats(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
         story = "\n".join([texts[block] for block in others])
         for block in quotes.nonzero()[0][:50].tolist():
             drop[block] = texts[block].strip("\"'“”„«»‘’.,… ")[1:] in story
-    return drop
+    return blocks_of(drop)
 
 
-def stray_headings(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+def stray_headings(layout: Layout, draft: Draft) -> Blocks:
     """Drop headings after the last kept text, and those that head only dropped links."""
-    is_title = kept & layout.is_heading
-    if not np.count_nonzero(is_title):
-        return None
-    is_title &= (layout.size < LONGEST_HEADING) & ~layout.wording.ends_sentence
-    text = (kept & ~is_title).nonzero()[0]
-    if not len(text):
-        return None
-    is_dropped_link = (layout.tree.link_share > MOSTLY_LINKED) & ~kept
-    heads_links = np.concatenate((is_dropped_link[1:], [False]))
-    is_empty = layout.sum_alike(layout.is_heading.cumsum(), kept) <= 1
-    drop: Flags = (layout.index > text[-1]) | (heads_links & is_empty & (layout.index > text[0]))
-    drop &= is_title
-    return drop
+    size, kept, is_sentence = layout.size, draft.kept, layout.wording.ends_sentence
+
+    def is_title(block: int) -> bool:
+        is_short = layout.is_heading[block] and size[block] < LONGEST_HEADING
+        return bool(is_short and not is_sentence[block])
+
+    if not draft.headings or (first := next(filterfalse(is_title, draft.blocks), None)) is None:
+        return ()
+    last = next(filterfalse(is_title, reversed(draft.blocks)))
+    over_links = [
+        block
+        for block in draft.headings
+        if first < block < last
+        and not kept[block + 1]
+        and layout.tree.link_share[block + 1] > MOSTLY_LINKED
+        and is_title(block)
+    ]
+    if over_links:
+        is_empty = layout.sum_alike(layout.is_heading.cumsum(), kept) <= 1
+        over_links = [block for block in over_links if is_empty[block]]
+    return over_links + draft.since(last + 1)

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import re
 
-import numpy as np
-
 from harvester.extractors.body import cues
 from harvester.extractors.body.layout import Layout
+from harvester.extractors.body.rules.draft import Blocks, Draft, blocks_of
 from harvester.extractors.body.rules.thresholds import (
     HALF_LINKED,
     LONGEST_NOTE,
@@ -16,7 +15,6 @@ from harvester.extractors.body.rules.thresholds import (
 )
 from harvester.lexicon import pattern
 from harvester.page.tree import Role
-from harvester.page.tree.outline import Flags, Floats
 from harvester.page.tree.tags import tag_set
 
 _STRUCTURED = Role.CODE | Role.TABLE | Role.LIST | Role.QUOTE
@@ -36,41 +34,46 @@ _CELL = tag_set("dt dd th td li")
 _MOST_ROWS = 20  # labels and values, counted apart
 
 
-def datelines(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+def datelines(layout: Layout, draft: Draft) -> Blocks:
     """Drop the date and the byline between the headline and the first paragraph."""
     texts, is_sentence = layout.tree.texts, layout.wording.ends_sentence
-    is_paragraph = (layout.size > _LONGEST_DATELINE) | (is_sentence & (layout.size > PHRASE))
-    start = int((kept & is_paragraph).argmax())
-    blocks = kept[:start].nonzero()[0]
-    if not 0 < len(blocks) <= _LINES_AT_AN_END:
-        return None
-    # In a timeline or a diary, the first date is one of many.
-    later = (kept & (layout.size < PHRASE))[start:].nonzero()[0][:30] + start
-    is_timeline = sum(_is_date(texts[block]) for block in later.tolist()) > 1
-    drop = np.zeros(len(kept), np.bool_)
-    for block in blocks[layout.close_roles[blocks] & _STRUCTURED == 0].tolist():
+    size = layout.size
+    paragraphs = (
+        block
+        for block in draft.blocks[: _LINES_AT_AN_END + 1]
+        if size[block] > (PHRASE if is_sentence[block] else _LONGEST_DATELINE)
+    )
+    start = next(paragraphs, 0)
+    bylines: list[int] = []
+    dates: list[int] = []
+    for block in draft.before(start):
         text = texts[block]
-        if layout.wording.introduces[block] or _is_term(text) or _is_prose(layout, block):
+        if layout.close_roles[block] & _STRUCTURED or layout.wording.introduces[block]:
             continue
         is_byline = not is_sentence[block] and pattern(_BYLINE).match(text)
-        drop[block] = is_byline or (_is_date(text) and not is_timeline)
-    return drop
+        if (is_byline or _is_date(text)) and not (_is_term(text) or _is_prose(layout, block)):
+            (bylines if is_byline else dates).append(block)
+    if not dates:
+        return bylines
+    # In a timeline or a diary, the first date is one of many.
+    later = [block for block in draft.since(start) if size[block] < PHRASE][:30]
+    is_timeline = sum(_is_date(texts[block]) for block in later) > 1
+    return bylines if is_timeline else bylines + dates
 
 
-def board_rows(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+def board_rows(layout: Layout, draft: Draft) -> Blocks:
     """Drop the labelled rows that file a notice on its board, told by their count of views."""
-    start = int((kept & (layout.size > PHRASE) & layout.wording.ends_sentence).argmax())
-    if not np.count_nonzero(kept[:start]):
-        return None
+    size, is_sentence = layout.size, layout.wording.ends_sentence
+    start = next((b for b in draft.blocks if is_sentence[b] and size[b] > PHRASE), draft.first)
+    if start == draft.first:
+        return ()
     first = max(start - _MOST_ROWS, 0, layout.headline or 0)
-    is_row = _CELL[layout.tag] & (layout.size < PARAGRAPH)
-    rows, texts = (is_row[first:start].nonzero()[0] + first).tolist(), layout.tree.texts
+    texts = layout.tree.texts
+    rows = [row for row in range(first, start) if _CELL[layout.tag[row]] and size[row] < PARAGRAPH]
     counts = (f"{texts[row - 1]} {texts[row]}".lower() for row in rows if texts[row][-1].isdigit())
     if not any(map(pattern("{view_counts}").search, counts)):
-        return None
-    drop = np.zeros(len(kept), np.bool_)
-    drop[rows] = [not (_is_term(texts[row]) or _is_term(texts[row - 1])) for row in rows]
-    return drop
+        return ()
+    return [row for row in rows if not (_is_term(texts[row]) or _is_term(texts[row - 1]))]
 
 
 def _is_term(text: str) -> bool:
@@ -87,35 +90,34 @@ def _is_prose(layout: Layout, block: int) -> bool:
     return bool(layout.wording.ends_sentence[block] and _CLAUSE.search(layout.tree.texts[block]))
 
 
-def signatures(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+def signatures(layout: Layout, draft: Draft) -> Blocks:
     """Drop editors' names, tags and stamps among the first and last lines."""
-    blocks, texts = kept.nonzero()[0].tolist(), layout.tree.texts
-    drop = np.zeros(len(kept), np.bool_)
+    blocks, texts = draft.blocks, layout.tree.texts
+    drop = []
     for block in {*blocks[:2], *blocks[-_LINES_AT_AN_END:]}:
         if layout.size[block] < LONGEST_NOTE and not layout.close_roles[block] & _STRUCTURED:
             text = texts[block].lower().replace("\n", " ")
             # An address on its own signs a story, unless the line above leads up to it.
             is_wanted = "@" in text and not layout.wording.ends_sentence[block - 1]
-            drop[block] = not is_wanted and cues.is_signature(text) and not _is_prose(layout, block)
+            if not is_wanted and cues.is_signature(text) and not _is_prose(layout, block):
+                drop.append(block)
     return drop
 
 
-def comments(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+def comments(layout: Layout, draft: Draft) -> Blocks:
     """Drop all that follows a heading such as "3 comments", and the note on the author."""
-    paragraphs = (kept & (layout.size > PARAGRAPH)).nonzero()[0]
+    paragraphs = draft.paragraphs
     if len(paragraphs) < 2 or layout.is_forum or layout.is_live_blog:
-        return None
+        return ()
     start, stop = paragraphs[0], paragraphs[-1]
-    if not np.count_nonzero(layout.is_heading[start:stop]):
-        return None
-    headings = layout.is_heading & (layout.tree.link_share <= HALF_LINKED)
-    drop = np.zeros(len(kept), np.bool_)
-    for block in (headings[start:stop].nonzero()[0][:100] + start).tolist():
+    headings = (start + offset for offset in blocks_of(layout.is_heading[start:stop]))
+    drop: list[int] = []
+    for block in [one for one in headings if layout.tree.link_share[one] <= HALF_LINKED][:100]:
         text = layout.tree.texts[block][:LONGEST_NOTE].lower()
         if block > paragraphs[1] and (cues.heads_comments(text) or _replies(layout, text)):
-            drop[block:] = True
-        elif block >= paragraphs[-2] and cues.heads_biography(text):
-            drop[block : stop + 1] = True
+            return drop + draft.since(block)
+        if not drop and block >= paragraphs[-2] and cues.heads_biography(text):
+            drop += range(block, stop + 1)
     return drop
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from harvester.extractors.body.layout import Layout
+from harvester.extractors.body.rules.draft import Blocks, Draft, blocks_of
 from harvester.extractors.body.rules.thresholds import (
     ENOUGH_STORY,
     HALF_LINKED,
@@ -15,7 +16,7 @@ from harvester.extractors.body.rules.thresholds import (
 )
 from harvester.page.tree import Role
 from harvester.page.tree.masks import INSERTS, VERBATIM
-from harvester.page.tree.outline import Flags, Floats
+from harvester.page.tree.outline import Flags
 
 _ASIDES = INSERTS | Role.TAGS | Role.CONTENTS
 _OVERLAYS = Role.COMMENT | Role.CONSENT
@@ -24,11 +25,13 @@ _MINOR_SHARE = 0.45  # of the kept text
 _BAR_FOR_RELATED = 0.96  # a teaser reads like a story, so its score says less
 
 
-def hidden(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+def hidden(layout: Layout, draft: Draft) -> Blocks:
     """Drop hidden text beside a visible story, unless a click on the story would show it."""
-    tree = layout.tree
+    tree, kept, scores = layout.tree, draft.kept, draft.scores
+    if not draft.roles & (Role.HIDDEN | Role.POPUP):
+        return ()
     if not np.count_nonzero(kept & (layout.outer_roles & (Role.HIDDEN | Role.POPUP) != 0)):
-        return None
+        return ()
     is_popup = (tree.own_roles & Role.POPUP != 0) & (tree.ink > LONGEST_NOTE)
     dialogs = [
         node
@@ -36,14 +39,14 @@ def hidden(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
         if tree.elements[node].get("aria-hidden") == "true"
     ]
     if not dialogs and not np.count_nonzero(tree.hidden & kept):
-        return None
+        return ()
     is_hidden = tree.own_roles & Role.HIDDEN != 0
     is_hidden[dialogs] = True
     is_hidden &= ~layout.holds_anchor & (tree.depth > 1)
     cover = tree.nearest(is_hidden)[tree.inner]
     visible = kept & (cover == 0) & (layout.size > LINE)
     if layout.size[visible].sum() < ENOUGH_STORY:
-        return None
+        return ()
     # A fold opens from the heading or button just above it, or continues in the same style.
     is_control = layout.is_heading | (layout.close_roles & Role.BUTTON != 0)
     is_fold = is_control[tree.first[cover] - 1] | (layout.roles & Role.BOX != 0)
@@ -51,15 +54,14 @@ def hidden(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     if visible.sum() <= 2:  # only an opening is shown, and the rest waits behind "read on"
         paragraphs = kept & (layout.size > LINE) & (scores > LIKELY)
         is_fold |= layout.sum_alike(cover, paragraphs) >= _PARAGRAPHS_OF_A_STORY
-    drop: Flags = (cover > 0) & ~is_fold
-    return drop
+    return blocks_of(kept & (cover > 0) & ~is_fold)
 
 
-def by_role(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+def by_role(layout: Layout, draft: Draft) -> Blocks:
     """Drop what the page itself marks as comments, teasers, bylines and so on."""
+    kept, mass, scores = draft.kept, draft.mass, draft.scores
     if not np.count_nonzero(kept & (layout.roles & (_ASIDES | _OVERLAYS) != 0)):
-        return None
-    mass = layout.size * kept
+        return ()
     drop: Flags = layout.roles & (Role.CONSENT if layout.is_forum else _OVERLAYS) != 0
     if (mass[~drop] > LINE).sum() < 2:  # the story itself may bear the name
         drop &= (scores < SURE) & (mass[~drop].sum() > LINE)
@@ -72,4 +74,4 @@ def by_role(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     marked &= layout.roles & (VERBATIM | Role.QUOTE) == 0
     if mass[marked].sum() < limit:
         drop |= marked & (scores < np.where(layout.roles & Role.RELATED, _BAR_FOR_RELATED, SURE))
-    return drop
+    return blocks_of(kept & drop)

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 import numpy as np
 
 from harvester.extractors.body import cues
 from harvester.extractors.body.layout import Layout
+from harvester.extractors.body.rules.draft import Blocks, Draft, blocks_of
 from harvester.extractors.body.rules.thresholds import CONCEIVABLE, LIKELY, LINE, PARTLY_LINKED
 from harvester.page.tree import Role
 from harvester.page.tree.masks import CHROME, TRIMMINGS
-from harvester.page.tree.outline import Flags, Floats
+from harvester.page.tree.outline import Flags
 from harvester.page.tree.tags import CODES
 
 _NOT_PROSE = CHROME | TRIMMINGS | Role.MEDIA | Role.FIGURE | Role.HEADING
+_INTRODUCED = Role.CODE | Role.LIST | Role.QUOTE
 _LONGEST_BREAK = 3  # blocks of an advert
 _BARE_PAGE = 4  # blocks; its one line of text needs no full stop
 _BAR_FOR_BARE_TEXT = 0.05
@@ -27,43 +31,46 @@ def only_prose(layout: Layout) -> Flags:
     return is_plain if np.count_nonzero(is_plain) == 1 and len(prose) <= _BARE_PAGE else prose
 
 
-def refrains(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+def refrains(layout: Layout, draft: Draft) -> Blocks:
     """Keep the copies of a kept sentence that stand beside it: they were scored as a template."""
-    is_copy = (layout.wording.copies > 2) & layout.wording.ends_sentence
-    if not np.count_nonzero(is_copy & kept):
-        return None
-    places = list(zip(layout.tree.texts, layout.container.tolist(), strict=True))
-    chosen = {places[block] for block in (is_copy & kept).nonzero()[0].tolist()}
-    return np.array([place in chosen for place in places])
+    wording, texts, parents = layout.wording, layout.tree.texts, layout.container
+    chosen = {
+        (texts[block], parents[block])
+        for block in draft.copies
+        if wording.ends_sentence[block] and wording.copies[block] > 2
+    }
+    copies = blocks_of(wording.is_copy & ~draft.kept) if chosen else ()
+    return [block for block in copies if (texts[block], parents[block]) in chosen]
 
 
-def introductions(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+def introductions(layout: Layout, draft: Draft) -> Blocks:
     """Keep the line that leads, with a colon, into kept code, a list or a quote beside it."""
-    keep: Flags = layout.wording.introduces & ~kept & (scores > CONCEIVABLE)
-    if not np.count_nonzero(keep):
-        return None
-    leads_in = kept[1:] & (layout.roles[1:] & (Role.CODE | Role.LIST | Role.QUOTE) != 0)
-    keep &= np.append(leads_in, False) & (layout.tag == CODES["p"])
-    keep &= (layout.roles & _NOT_PROSE == 0) & (layout.tree.link_share == 0)
-    return keep
+    if not draft.roles & _INTRODUCED:
+        return ()
+    return [
+        block
+        for block in blocks_of(layout.wording.introduces[:-1] & ~draft.kept[:-1] & draft.kept[1:])
+        if draft.scores[block] > CONCEIVABLE
+        and layout.roles[block + 1] & _INTRODUCED
+        and layout.tag[block] == CODES["p"]
+        and not (layout.roles[block] & _NOT_PROSE or layout.tree.link_share[block])
+    ]
 
 
-def continuation(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+def continuation(layout: Layout, draft: Draft) -> Blocks:
     """Keep the sentences that carry on from the story's end, at once or after an advert."""
-    last = int(kept.nonzero()[0][-1])
+    last, scores = draft.last, draft.scores
     if max(scores[last], scores[last - 1]) < LIKELY or layout.is_heading[last]:
-        return None
+        return ()
     if not (run := sentences_after(layout, last)):
-        return None
+        return ()
     first, score = run.start, scores[run.start]
     is_bare = layout.tree.owner[first] == layout.container[last]
     is_twin = layout.template[first] == layout.template[last] and score > CONCEIVABLE
     is_half = len(run) > 1 and score > (CONCEIVABLE if first > last + 1 else _BAR_FOR_A_SECOND_HALF)
     if not (is_bare or is_twin or is_half):
-        return None
-    keep = np.zeros(len(kept), np.bool_)
-    keep[run] = np.logical_and.accumulate(scores[run] > _BAR_FOR_BARE_TEXT)
-    return keep
+        return ()
+    return list(takewhile(lambda block: scores[block] > _BAR_FOR_BARE_TEXT, run))
 
 
 def sentences_after(layout: Layout, block: int) -> range:

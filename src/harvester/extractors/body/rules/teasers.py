@@ -8,6 +8,7 @@ import numpy as np
 
 from harvester.extractors.body import cues
 from harvester.extractors.body.layout import Layout
+from harvester.extractors.body.rules.draft import Blocks, Draft, blocks_of
 from harvester.extractors.body.rules.thresholds import (
     ALL_LINKED,
     CERTAIN,
@@ -19,7 +20,7 @@ from harvester.extractors.body.rules.thresholds import (
 )
 from harvester.page.parsing import Element
 from harvester.page.tree import Role
-from harvester.page.tree.outline import Flags, Floats
+from harvester.page.tree.outline import Flags
 from harvester.page.tree.tags import CODES
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
@@ -34,13 +35,13 @@ _FEWEST_IN_A_RUN, _MOST_TEASERS = 3, 6
 _TRAILS_OFF = re.compile(r"(?:\.\.\.|…).{0,25}$")
 
 
-def teasers(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+def teasers(layout: Layout, draft: Draft) -> Blocks:
     """Drop headlines that link to another page of the site, and the small cards they open."""
     tree, parents, size = layout.tree, layout.container, layout.size
-    titles = tree.first[parents]
+    kept, scores, titles = draft.kept, draft.scores, tree.first[parents]
     is_linked = tree.link_share > MOSTLY_LINKED
     if not np.count_nonzero(kept & (is_linked | is_linked[titles])):
-        return None
+        return ()
     is_title = layout.is_heading | (size > _SHORTEST_TITLE)
     is_linked_title = is_title & (tree.link_share > NEARLY_ALL_LINKED)
     is_small = (layout.span[parents] <= _BLOCKS_IN_A_CARD) & (tree.ink[parents] < _LARGEST_CARD)
@@ -53,11 +54,11 @@ def teasers(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     is_alone |= _labelled_links(layout, kept)
     drop: Flags = kept & (in_card | is_alone) & (layout.close_roles & Role.TABLE == 0)
     if not np.count_nonzero(drop):
-        return None
+        return ()
     story = kept & ~drop & (size > LINE) & ~layout.is_heading
     if story.sum() < 2 and not _is_boxed_with_headline(layout, story, drop):
         # Teasers are all that the page has.
-        return None
+        return ()
     titles = np.where(in_card, titles, layout.index)
     links = ((tree.tag == CODES["a"]) & (layout.span > 0)).nonzero()[0]
     link_of = links.take(tree.stop[links].searchsorted(titles, "right"), mode="clip")
@@ -66,17 +67,16 @@ def teasers(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
     if drop.sum() > _MOST_TEASERS:  # many, in the midst of the story, are its items
         is_likely = layout.sum_alike(parents, size * (scores - EVEN_ODDS)) > 0
         drop &= ~(layout.between(story) & in_card & is_likely)
-    return drop
+    return blocks_of(drop)
 
 
-def closing_teasers(layout: Layout, kept: Flags, scores: Floats) -> Flags | None:
+def closing_teasers(layout: Layout, draft: Draft) -> Blocks:
     """Drop a run of linked headlines, each with a blurb, that ends the story's own container."""
-    tree, size = layout.tree, layout.size
-    last = int(kept.nonzero()[0][-1])
+    tree, size, kept, last = layout.tree, layout.size, draft.kept, draft.last
     if last < _FEWEST_IN_A_RUN or layout.is_live_blog or layout.is_forum:
-        return None
+        return ()
     if not (tree.link_share[last - 1] and (tree.link_share[last] or tree.link_share[last - 3])):
-        return None
+        return ()
     start, count = last + 1, 0
     while start > 1 and size[start - 1] < LONGEST_ASIDE:
         blurb = _after_headline(layout, start - 1)
@@ -90,16 +90,15 @@ def closing_teasers(layout: Layout, kept: Flags, scores: Floats) -> Flags | None
     # Many of them, or those that the story leads up to, are the items of a round-up.
     is_story = kept[:start] & (size[:start] > LINE)
     if not _FEWEST_IN_A_RUN <= count <= _MOST_TEASERS or is_story.sum() < _FEWEST_IN_A_RUN:
-        return None
+        return ()
     has_like_items = (layout.template[:start] == layout.template[start]) & layout.is_heading[:start]
     has_like_items &= tree.link_share[:start] > ALL_LINKED
     if has_like_items.any() or size[:start][is_story].sum() < size[start : last + 1].sum():
-        return None
+        return ()
     is_label = size[start - 1] < LINE and cues.is_read_also(tree.texts[start - 1].lower())
     if layout.wording.introduces[start - 1] and not is_label:
-        return None
-    drop: Flags = layout.index >= start - is_label
-    return drop
+        return ()
+    return draft.since(start - is_label)
 
 
 def _after_headline(layout: Layout, block: int) -> str | None:
