@@ -37,17 +37,12 @@ _OUTER_ROLES = _column(
 )
 _AFTER_A_STORY = Role.RELATED | Role.COMMENT | Role.FORM
 _OPENING = 200  # letters of prose below the headline
-_MOST_ROWS = 100
 
 
 def feature_matrix(layout: Layout) -> Floats:
     """Return the features, one row each."""
-    count = len(layout.size)
-    matrix, row = np.empty((_MOST_ROWS, count), np.float32), 0
-    for _, values in features(layout):
-        start, row = row, row + values.size // count
-        matrix[start:row] = values
-    return matrix[:row]
+    rows = [values.ravel() for _, values in features(layout)]
+    return np.concatenate(rows, dtype=np.float32).reshape(-1, len(layout.size))
 
 
 def features(layout: Layout) -> Rows:
@@ -102,7 +97,7 @@ def _containers(layout: Layout, main_share: Floats) -> Rows:
         main_share,
         layout.wording.ends_sentence,
         layout.is_heading,
-        layout.wording.copies > 1,
+        layout.wording.is_copy,
         layout.wording.is_stamp,
     )
     totals = totals.cumsum(1)

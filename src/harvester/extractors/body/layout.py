@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 
-from harvester.extractors.body.wording import Wording
+from harvester.extractors.body.wording import Wording, first_equal
 from harvester.page.page import Page
 from harvester.page.tree import Role
 from harvester.page.tree.masks import CHROME
@@ -17,7 +17,6 @@ _FORUM_URL = re.compile(
     r"[/.](?:forums?|community|discuss(?:ions?)?|(?:show)?threads?|viewtopic|questions?|t)[/.]"
 )
 _ODD_MULTIPLIER = 0x1E3779B97F4A7C15
-_NO_DIGITS = dict.fromkeys(map(ord, "0123456789"))
 
 
 class Layout:
@@ -109,22 +108,24 @@ class Layout:
         """
         tree = self.tree
         # Classes such as post-123 differ between otherwise identical elements.
-        classes = "\0".join(tree.classes).translate(_NO_DIGITS).split("\0")
-        numbers = dict(zip(classes, range(len(classes)), strict=True))
-        style = np.fromiter(map(numbers.__getitem__, classes), np.int64, len(classes))[tree.style]
+        classes = "\0".join(tree.classes).encode(errors="replace").translate(None, b"0123456789")
+        style = first_equal(classes.split(b"\0"))[tree.style]
         self.look: Ints = style * 256 + tree.tag
         tag_hash = _mix(tree.depth * 256 + tree.tag)
-        look_hash = _mix(tag_hash + self.look)
-        path = self._sum_from_root(look_hash)
-        keys = np.array(
-            [
-                path[tree.owner],
-                self._sum_from_root(tag_hash)[tree.owner] + 1,
-                path[tree.parent[tree.owner]] + 2,
-                self.look[tree.owner] + 3,
-            ]
+        path, owner = self._sum_from_root(_mix(tag_hash + self.look)), tree.owner
+        keys = np.concatenate(
+            (
+                path[owner],
+                self._sum_from_root(tag_hash)[owner] + 1,
+                path[tree.parent[owner]] + 2,
+                self.look[owner] + 3,
+            )
         )
-        self.groups: Ints = np.sort(keys, axis=None).searchsorted(keys)
+        order = keys.argsort()
+        in_order = keys[order]
+        keys[order[0]] = 0
+        keys[order[1:]] = (in_order[1:] != in_order[:-1]).cumsum()
+        self.groups: Ints = keys.reshape(4, -1)
 
     def _sum_from_root(self, values: Ints) -> Ints:
         """Add each node's value to its ancestors': a start tag adds it, an end tag removes it."""

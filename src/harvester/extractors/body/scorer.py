@@ -49,10 +49,11 @@ class Scorer:
                 "the body model was trained for another version of harvester; retrain it"
             )
         count = features.shape[1]
-        inputs = np.zeros((count + -count % _ROWS_PER_PRODUCT, len(features)), np.float32)
-        inputs[:count] = compress(np.minimum(np.maximum(features, self.lowest), self.highest)).T
-        hidden = inputs.reshape(-1, _ROWS_PER_PRODUCT, len(features)) @ self.weights_1
-        hidden = np.maximum(hidden + self.bias_1, 0) @ self.weights_2
+        inputs = np.zeros((len(features), count + -count % _ROWS_PER_PRODUCT), np.float32)
+        inputs[:, :count] = features
+        np.minimum(np.maximum(inputs, self.lowest, out=inputs), self.highest, out=inputs)
+        batches = compress(inputs).reshape(len(features), -1, _ROWS_PER_PRODUCT).transpose(1, 2, 0)
+        hidden = np.maximum(batches @ self.weights_1 + self.bias_1, 0) @ self.weights_2
         log_odds = np.maximum(hidden + self.bias_2, 0) @ self.weights_3 + self.bias_3
         scores: Floats = 1 / (1 + np.exp(np.minimum(-log_odds.ravel()[:count], 30)))
         return scores
