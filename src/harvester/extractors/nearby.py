@@ -47,8 +47,8 @@ class Nearby:
         return self.parts_between(self.tree.starts[block], self.tree.stops[block])
 
     def parts_between(self, start: int, stop: int) -> list[str]:
-        pieces = filter(None, self.tree.pieces[start:stop])
-        return [text for piece in pieces if (text := tidy(piece))]
+        pieces = filter(None, map(str.strip, self.tree.pieces[start:stop]))
+        return list(filter(None, map(tidy, pieces)))
 
     def nodes(self, blocks: range) -> range:
         """Return the nodes that start in or just around these blocks."""

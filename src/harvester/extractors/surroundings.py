@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from itertools import repeat
 
@@ -26,8 +27,14 @@ def story_blocks(page: Page, title: str | None, body: Body) -> range:
 def nodes_around(tree: DensityTree, first: int, stop: int) -> range:
     """Return the nodes that start in the blocks `first` to `stop - 1`, or just around them."""
     start = tree.stops[first - 1] if first else 0
-    end = tree.starts[stop] if stop < len(tree) else len(tree.pieces)
-    return range(*tree.opens.searchsorted((start, end)).tolist())
+    end = tree.starts[stop] if stop < len(tree.texts) else len(tree.pieces)
+    return nodes_between(tree, start, end)
+
+
+def nodes_between(tree: DensityTree, start: int, stop: int) -> range:
+    """Return the nodes that start at the positions `start` to `stop - 1`."""
+    opens = tree.opens.data  # for two values, much quicker than NumPy's own search
+    return range(bisect_left(opens, int(start)), bisect_left(opens, int(stop)))
 
 
 def links_among(tree: DensityTree, nodes: range) -> Ints:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from harvester.extractors.protocols import Found
+from harvester.extractors.surroundings import nodes_between
 from harvester.formats.blocks import Body
 from harvester.lexicon import pattern
 from harvester.page.metadata.values import listed, plain
@@ -31,9 +32,11 @@ _ELSEWHERE = ELSEWHERE & ~Role.FOOTER  # a story's own footer lists its tags
 def extract_tags(page: Page, title: str | None, body: Body) -> Found[tuple[str, ...]]:
     site = page.metadata.site(page.url)
     for source, values in _sources(page, body):
+        if not values:
+            continue
         if len(values) == 1:
             values = _BETWEEN.split(values[0])
-        if sum(": " in value for value in values) > 2:
+        if len(values) > 2 and sum(": " in value for value in values) > 2:
             values = [value for value in values if not _SETTING.match(value)]
         tags: dict[str, str] = {}
         for value in values[:_MOST]:
@@ -72,11 +75,12 @@ def _tag_links(page: Page, body: Body) -> list[str]:
         first, stop = max(first, 0), min(stop, len(tree))
         if first >= stop:
             continue
-        low, high = tree.opens.searchsorted((tree.starts[first], tree.stops[stop - 1])).tolist()
+        nodes = nodes_between(tree, tree.starts[first], tree.stops[stop - 1])
+        low, high = nodes.start, nodes.stop
         is_link = (tree.tag[low:high] == CODES["a"]) & (tree.ink[low:high] > 0)
         for node in (is_link.nonzero()[0][:_MOST] + low).tolist():
             link = tree.elements[node]
-            if link.get("rel") == "tag" or _is_tag_page(link.get("href", "")):
+            if link.get(b"rel") == "tag" or _is_tag_page(link.get(b"href", "")):
                 block = min(int(tree.first[node]), len(tree) - 1)
                 if tree.link_share[block] > 0.4 and not tree.roles[block] & _ELSEWHERE:
                     tags.append(tree.node_text(node))

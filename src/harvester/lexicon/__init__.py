@@ -48,11 +48,16 @@ def holds(name: str, text: str) -> bool:
 
 def holding(name: str, texts: Collection[str]) -> list[str]:
     """Return the texts that `holds` is true of, looking for each word only once."""
-    whole, conditions = "\n".join(texts), _conditions(name)
-    possible = _ascii_words(name) if whole.isascii() else conditions
-    found = [word for word in possible if word in whole] if whole else ()
+    whole = "\n".join(texts)
+    # Most entries are in ASCII, and such a search is quickest in a text that is too.
+    narrow = whole.encode("ascii", "ignore").decode()
+    in_ascii, others = _plain_words(name)
+    found = [word for word in in_ascii if word in narrow] if narrow else []
+    if len(narrow) < len(whole):
+        found += [word for letter, word in others if letter in whole and word in whole]
     if not found:
         return []
+    conditions = _conditions(name)
     return [
         text
         for text in texts
@@ -61,8 +66,10 @@ def holding(name: str, texts: Collection[str]) -> list[str]:
 
 
 @cache
-def _ascii_words(name: str) -> list[str]:
-    return list(filter(str.isascii, _conditions(name)))
+def _plain_words(name: str) -> tuple[list[str], list[tuple[str, str]]]:
+    """Return a list's words in ASCII, and the others, each with a letter that is not."""
+    plain = _conditions(name)
+    return list(filter(str.isascii, plain)), [(max(one), one) for one in plain if not one.isascii()]
 
 
 @cache

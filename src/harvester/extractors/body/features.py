@@ -69,11 +69,20 @@ def _own(layout: Layout) -> Rows:
     yield "ends a sentence", wording.ends_sentence
     yield "copies", wording.copies - 1
     yield "tag", layout.tag == _TAGS
-    yield "italic", tree.share_inside(tags.ITALIC[tree.tag])
+    yield "italic", _italic_share(layout)
     yield "has a class", tree.style[tree.inner] > 0
     yield "described", layout.described
-    yield "tags before", tree.starts - np.concatenate(([0], tree.stops[:-1]))
+    tags_before = tree.starts.copy()
+    tags_before[1:] -= tree.stops[:-1]
+    yield "tags before", tags_before
     yield "follows a picture", layout.follows_picture
+
+
+def _italic_share(layout: Layout) -> Floats:
+    tree = layout.tree
+    is_italic = tags.ITALIC[tree.tag]
+    has_text = np.count_nonzero(tree.ink[is_italic])  # most are icons
+    return tree.share_inside(is_italic) if has_text else np.zeros(len(tree))
 
 
 def _roles(layout: Layout) -> Rows:
@@ -100,7 +109,7 @@ def _containers(layout: Layout, main_share: Floats) -> Rows:
         layout.wording.is_copy,
         layout.wording.is_stamp,
     )
-    totals = totals.cumsum(1)
+    totals = np.add.accumulate(totals, 1)
     sums = totals.take(tree.stop[nodes], 1) - totals.take(tree.first[nodes], 1)
     blocks = layout.span[nodes]
     sums[1] /= sums[0]
@@ -110,7 +119,7 @@ def _containers(layout: Layout, main_share: Floats) -> Rows:
     yield "share of the container", size / sums[0, 0]
     yield "holds the headline", layout.holds_anchor[nodes]
     direct = np.bincount(nodes[0], layout.prose, len(layout.span))
-    yield "direct prose", direct[nodes] / (direct.max() + 1)
+    yield "direct prose", direct[nodes] / (direct[direct.argmax()] + 1)
 
 
 def _template(layout: Layout) -> Rows:
@@ -121,18 +130,16 @@ def _template(layout: Layout) -> Rows:
     yield "template links", layout.sum_alike(template, layout.size * layout.tree.link_share) / text
     yield "template sentences", layout.sum_alike(template, layout.wording.ends_sentence) / members
     # A story's paragraphs follow one another; comments and teasers have other lines between.
-    runs_on = np.concatenate(([False], template[1:] == template[:-1]))
-    yield "template runs on", layout.sum_alike(template, runs_on) / members
-    starts = np.full(layout.groups.size, len(template))
-    np.minimum.at(starts, template, layout.index)
-    since_headline = before[starts[template]] - before[layout.anchor or 0]
+    runs_on = np.bincount(template[1:], template[1:] == template[:-1], len(template))
+    yield "template runs on", runs_on[template] / members
+    since_headline = before[template] - before[layout.anchor or 0]
     yield "prose before the template", since_headline / layout.all_prose
 
 
 def _neighbours(layout: Layout, rank: Floats) -> Rows:
     link, index = layout.tree.link_share, layout.index
     padded = np.zeros((4, len(index) + 2), np.float32)
-    padded[:, 1:-1] = layout.wording.introduces, layout.roles & CHROME != 0, rank, link
+    padded[:, 1:-1] = layout.wording.introduces, layout.is_chrome, rank, link
     yield "previous", padded[:, :-2]
     yield "next", padded[2:, 2:]
     heading = np.maximum.accumulate(index * layout.is_heading)
@@ -144,8 +151,7 @@ def _neighbours(layout: Layout, rank: Floats) -> Rows:
 
 def _from_headline(layout: Layout) -> Rows:
     tree, anchor, before = layout.tree, layout.anchor or 0, layout.prose_before
-    node = 0 if layout.anchor is None else int(tree.owner[anchor])
-    shared = layout.common_ancestors(node)
+    node, shared = layout.anchor_line[-1], layout.shared_with_anchor()
     yield "blocks from the headline", layout.index - anchor
     yield "prose since the headline", before[:-1] - before[anchor]
     prose = before[tree.stop[shared]] - before[tree.first[shared]]

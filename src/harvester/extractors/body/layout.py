@@ -23,7 +23,8 @@ class Layout:
     """What both the features and the selection rules need to know about a page with text.
 
     Blocks with the same number in `container` are siblings; in `template`, they have the same path
-    of tags and classes; in `styling`, the same tag and class, wherever they stand.
+    of tags and classes; in `styling`, the same tag and class, wherever they stand. A template's
+    number is that of its first block.
     """
 
     def __init__(self, page: Page, title: str | None) -> None:
@@ -47,11 +48,14 @@ class Layout:
         self.holds_anchor[self.anchor_line] = self.anchor is not None
         # Comments and cookie notices may well outweigh the story, and are no wrapper for that.
         of_a_wrapper = 0 if self.anchor is None else Role.COMMENT | Role.CONSENT
-        believed = np.where(tree.is_wrapper, tree.own_roles & of_a_wrapper, tree.own_roles)
-        self.roles: Ints = tree.inherit(believed * ~self.holds_anchor, np.bitwise_or)[tree.inner]
+        believed = tree.own_roles.copy()
+        believed[tree.is_wrapper] &= of_a_wrapper
+        believed[self.holds_anchor] = 0
+        self.roles: Ints = tree.inherit(believed, np.bitwise_or)[tree.inner]
         self.outer_roles = self.roles_from(tree.depth > 1)
         self.close_roles = self.roles_from(self.span <= 2)
         self.all_roles: Ints = self.roles | self.outer_roles | self.close_roles
+        self.is_chrome: Flags = self.roles & CHROME != 0
         self.is_heading: Flags = self.close_roles & Role.HEADING != 0
         self.containers = self._containers()
         self.container: Ints = self.containers[0]
@@ -63,7 +67,9 @@ class Layout:
         self.all_prose = float(self.prose_before[-1]) + 1  # a divisor, so never 0
         self.pictures: Ints = (tree.tag == CODES["img"]).nonzero()[0]
         next_blocks = tree.text_starts.searchsorted(tree.opens[self.pictures])
-        self.follows_picture: Flags = np.bincount(next_blocks, minlength=len(tree) + 1)[:-1] > 0
+        follows_picture = np.zeros(len(tree) + 1, np.bool_)
+        follows_picture[next_blocks] = True
+        self.follows_picture: Flags = follows_picture[:-1]
         self.described = self._described(page.metadata.description or "")
 
     def roles_from(self, nodes: Flags) -> Ints:
@@ -79,12 +85,11 @@ class Layout:
 
     def sum_alike(self, numbers: Ints, values: Floats | Flags) -> Floats:
         """Add up `values` over the blocks that share a number, and give each block its sum."""
-        return np.bincount(numbers, values).astype(np.float64, copy=False)[numbers]
+        return np.bincount(numbers, values)[numbers]  # type: ignore[return-value]
 
-    def common_ancestors(self, node: int) -> Ints:
-        """Return, for each block, the deepest node that holds both it and `node`."""
-        tree = self.tree
-        line = tree.lineage(node)
+    def shared_with_anchor(self) -> Ints:
+        """Return, for each block, the deepest node that holds both it and the anchor."""
+        tree, line = self.tree, self.anchor_line
         started = tree.first[line].searchsorted(self.index, "right")
         unfinished = (-tree.stop[line]).searchsorted(-self.index)
         shared: Ints = line[np.minimum(started, unfinished) - 1]
@@ -121,25 +126,21 @@ class Layout:
                 self.look[owner] + 3,
             )
         )
-        order = keys.argsort()
-        in_order = keys[order]
-        keys[order[0]] = 0
-        keys[order[1:]] = (in_order[1:] != in_order[:-1]).cumsum()
-        self.groups: Ints = keys.reshape(4, -1)
+        self.groups: Ints = _first_places(keys).reshape(4, -1)
 
     def _sum_from_root(self, values: Ints) -> Ints:
         """Add each node's value to its ancestors': a start tag adds it, an end tag removes it."""
         tree = self.tree
         steps = np.empty(2 * len(values), np.int64)
         steps[tree.opens], steps[tree.closes] = values, -values
-        sums: Ints = steps.cumsum()[tree.opens]
+        sums: Ints = np.add.accumulate(steps)[tree.opens]
         return sums
 
     def _prose(self) -> Floats:
         """Estimate how much story-like text each block has."""
         plain = np.maximum(self.size * (1 - self.tree.link_share) - 30, 0)
         prose: Floats = plain * (0.5 + 0.5 * self.wording.ends_sentence) / self.wording.copies
-        prose[self.roles & CHROME != 0] *= 0.15
+        prose[self.is_chrome] *= 0.15
         prose[self.roles & (Role.BYLINE | Role.CAPTION | Role.DATE) != 0] *= 0.3
         prose[: self.anchor or 0] *= 0.3
         return prose
@@ -158,3 +159,16 @@ class Layout:
 def _mix(values: Ints) -> Ints:
     mixed = (values + 1) * _ODD_MULTIPLIER
     return mixed ^ (mixed >> 29)
+
+
+def _first_places(hashes: Ints) -> Ints:
+    """Return, for each hash, the place of the first that is equal to it."""
+    # With its place in the lowest bits, a plain sort does the work of the much slower `argsort`.
+    index, low = np.arange(len(hashes)), (1 << len(hashes).bit_length()) - 1
+    keys = hashes * _ODD_MULTIPLIER & ~low | index
+    keys.sort()
+    places = keys & low
+    keys -= places
+    index[1:] *= keys[1:] != keys[:-1]
+    keys[places] = places[np.maximum.accumulate(index)]
+    return keys

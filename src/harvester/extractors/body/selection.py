@@ -91,6 +91,7 @@ def select(layout: Layout, scores: Floats) -> Selection:
 def threshold(scores: Floats, size: Floats) -> float:
     """Return a little under half the F1 to be expected, the cut that maximises it."""
     mass = scores * size
-    likely = scores >= _SHARE_OF_BEST_SCORE * scores.max()
-    expected = 2 * mass[likely].sum() / (size[likely].sum() + mass.sum())
+    likely = scores >= _SHARE_OF_BEST_SCORE * scores[scores.argmax()]
+    total = np.add.reduce
+    expected = 2 * total(mass[likely]) / (total(size[likely]) + total(mass))
     return max(float(_SHARE_OF_F1 * expected), _LOWEST_CUT)

@@ -38,7 +38,7 @@ class Wording:
         characters = np.frombuffer(" ".join(["", *samples, ""]).encode("utf-32-le"), np.uint32)
         kinds = _KINDS.take(characters, mode="clip")
         sampled, widths = np.minimum(lengths, _SAMPLE), np.minimum(lengths, _KEPT)
-        stops = (widths + 1).cumsum()
+        stops = np.add.accumulate(widths + 1)
         bounds = (stops - widths).repeat(2)
         bounds[1::2] += sampled
         counts = np.add.reduceat(kinds, bounds, dtype=np.uint32).astype("<u4").view(np.uint8)

@@ -47,13 +47,13 @@ def holes(layout: Layout, draft: Draft) -> Blocks:
         return ()
     wording, gaps = layout.wording, draft.gaps()
     code = blocks_of(gaps & (layout.tag == CODES["pre"]))
-    keep = [block for block in code if not layout.roles[block] & CHROME]
+    keep = [block for block in code if not layout.is_chrome[block]]
     gaps &= (draft.scores > CONCEIVABLE) | wording.ends_sentence | wording.ends_quotation
     lines = blocks_of(gaps & (layout.close_roles & _NOT_A_LINE == 0))
     if not lines:
         return keep
     siblings = np.bincount(layout.container[draft.paragraphs], minlength=len(layout.span))
-    twins = np.bincount(layout.template[draft.paragraphs], minlength=layout.groups.size)
+    twins = np.bincount(layout.template[draft.paragraphs], minlength=len(gaps))
     for block in lines:
         is_sibling = siblings[layout.container[block]] >= 2
         is_text = is_sibling and _is_text(layout, draft, block, twins[layout.template[block]] >= 2)
@@ -110,7 +110,7 @@ def rest_of_structures(layout: Layout, draft: Draft) -> Blocks:
     tree, size, kept, scores = layout.tree, layout.size, draft.kept, draft.scores
     is_open = layout.roles & (Role.LIST | Role.TABLE | Role.QUOTE) != 0
     is_open |= CELL[layout.tag]  # a table that is most of its page has lost its role
-    is_open &= ~kept & (layout.roles & CHROME == 0)
+    is_open &= ~(kept | layout.is_chrome)
     # Only one that touches the story can be a part of it.
     if not np.count_nonzero(is_open[max(draft.first - 1, 0) : draft.last + 2]):
         return ()

@@ -20,6 +20,7 @@ from harvester.page.tree.outline import Flags
 
 _ASIDES = INSERTS | Role.TAGS | Role.CONTENTS
 _OVERLAYS = Role.COMMENT | Role.CONSENT
+_NAMED = _ASIDES | _OVERLAYS
 _PARAGRAPHS_OF_A_STORY = 4
 _MINOR_SHARE = 0.45  # of the kept text
 _BAR_FOR_RELATED = 0.96  # a teaser reads like a story, so its score says less
@@ -60,7 +61,7 @@ def hidden(layout: Layout, draft: Draft) -> Blocks:
 def by_role(layout: Layout, draft: Draft) -> Blocks:
     """Drop what the page itself marks as comments, teasers, bylines and so on."""
     kept, mass, scores = draft.kept, draft.mass, draft.scores
-    if not np.count_nonzero(kept & (layout.roles & (_ASIDES | _OVERLAYS) != 0)):
+    if not (draft.roles & _NAMED and np.count_nonzero(layout.roles[kept] & _NAMED)):
         return ()
     drop: Flags = layout.roles & (Role.CONSENT if layout.is_forum else _OVERLAYS) != 0
     if (mass[~drop] > LINE).sum() < 2:  # the story itself may bear the name

@@ -23,6 +23,7 @@ from harvester.page.tree import Role
 from harvester.page.tree.outline import Flags
 from harvester.page.tree.tags import CODES
 
+_STRUCTURED = Role.HEADING | Role.LIST | Role.TABLE | Role.QUOTE
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _DOCUMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|csv|zip)\b", re.IGNORECASE)
 # What sets off a teaser's link: "SEE:", "【Photos】", "+++" or an arrow.
@@ -40,21 +41,19 @@ def teasers(layout: Layout, draft: Draft) -> Blocks:
     tree, parents, size = layout.tree, layout.container, layout.size
     kept, scores, titles = draft.kept, draft.scores, tree.first[parents]
     is_linked = tree.link_share > MOSTLY_LINKED
-    if not np.count_nonzero(kept & (is_linked | is_linked[titles])):
+    is_small = layout.span[parents] <= _BLOCKS_IN_A_CARD
+    cards = blocks_of(kept & is_small & is_linked[titles])
+    cards = [block for block in cards if _is_in_card(layout, block, scores[block])]
+    is_title = (draft.mass > _SHORTEST_TITLE) | (kept & layout.is_heading)
+    lines = blocks_of(is_title & is_linked & ~layout.wording.ends_sentence)
+    lines = [
+        b for b in lines if _is_bare_link(layout, b, scores[b]) or _is_labelled_link(layout, b)
+    ]
+    if not (cards or lines):
         return ()
-    is_title = layout.is_heading | (size > _SHORTEST_TITLE)
-    is_linked_title = is_title & (tree.link_share > NEARLY_ALL_LINKED)
-    is_small = (layout.span[parents] <= _BLOCKS_IN_A_CARD) & (tree.ink[parents] < _LARGEST_CARD)
-    in_card = is_linked_title[titles] & is_small
-    in_card &= ~layout.holds_anchor[parents] & ((scores < CERTAIN) | layout.is_heading[titles])
-    is_alone = is_linked_title & (tree.link_share > ALL_LINKED) & ~layout.wording.ends_sentence
-    is_alone &= layout.roles & (Role.HEADING | Role.TABLE | Role.QUOTE) == 0
-    is_only_item = (layout.span[tree.parent[tree.owner]] == 1) & (layout.tag == CODES["li"])
-    is_alone &= (layout.roles & Role.LIST == 0) | (is_only_item & (scores < EVEN_ODDS))
-    is_alone |= _labelled_links(layout, kept)
-    drop: Flags = kept & (in_card | is_alone) & (layout.close_roles & Role.TABLE == 0)
-    if not np.count_nonzero(drop):
-        return ()
+    in_card, drop = np.zeros((2, len(kept)), np.bool_)
+    in_card[cards] = drop[cards + lines] = True
+    drop &= layout.close_roles & Role.TABLE == 0
     story = kept & ~drop & (size > LINE) & ~layout.is_heading
     if story.sum() < 2 and not _is_boxed_with_headline(layout, story, drop):
         # Teasers are all that the page has.
@@ -68,6 +67,30 @@ def teasers(layout: Layout, draft: Draft) -> Blocks:
         is_likely = layout.sum_alike(parents, size * (scores - EVEN_ODDS)) > 0
         drop &= ~(layout.between(story) & in_card & is_likely)
     return blocks_of(drop)
+
+
+def _is_in_card(layout: Layout, block: int, score: float) -> bool:
+    """Whether a block's small container opens with a linked headline."""
+    tree, card = layout.tree, layout.container[block]
+    title = tree.first[card]
+    return bool(
+        tree.link_share[title] > NEARLY_ALL_LINKED
+        and (layout.is_heading[title] or (layout.size[title] > _SHORTEST_TITLE and score < CERTAIN))
+        and tree.ink[card] < _LARGEST_CARD
+        and not layout.holds_anchor[card]
+    )
+
+
+def _is_bare_link(layout: Layout, block: int, score: float) -> bool:
+    """Whether a line is a link and no more. In a list, it must be the only item, and doubtful."""
+    tree, roles = layout.tree, layout.roles[block]
+    if tree.link_share[block] <= ALL_LINKED or roles & (Role.HEADING | Role.TABLE | Role.QUOTE):
+        return False
+    return not roles & Role.LIST or bool(
+        score < EVEN_ODDS
+        and layout.tag[block] == CODES["li"]
+        and layout.span[tree.parent[tree.owner[block]]] == 1
+    )
 
 
 def closing_teasers(layout: Layout, draft: Draft) -> Blocks:
@@ -113,26 +136,21 @@ def _after_headline(layout: Layout, block: int) -> str | None:
     return rest if _leads_to_own_page(tree.elements[links[0]], layout.base_url) else None
 
 
-def _labelled_links(layout: Layout, kept: Flags) -> Flags:
-    """Return the lines that are a linked headline with only a label before it or a date after."""
+def _is_labelled_link(layout: Layout, block: int) -> bool:
+    """Whether a line is a linked headline with only a label before it or a date after."""
+    if layout.size[block] <= _SHORTEST_LABELLED_TITLE or layout.close_roles[block] & _STRUCTURED:
+        return False
     tree = layout.tree
-    found: Flags = kept & (tree.link_share > MOSTLY_LINKED)
-    found &= layout.size > _SHORTEST_LABELLED_TITLE
-    found &= ~layout.wording.ends_sentence & ~layout.is_heading
-    found &= layout.close_roles & (Role.LIST | Role.TABLE | Role.QUOTE) == 0
-    for block in found.nonzero()[0].tolist():
-        links = [node for node in tree.nodes_in(block) if tree.tag[node] == CODES["a"]]
-        if len(links) != 1:
-            found[block] = False
-            continue
-        label, headline, rest = tree.texts[block].partition(tree.node_text(links[0]) or " ")
-        is_pointed_at = bool(_POINTER.match(label)) and len(label) < _LONGEST_POINTER
-        is_pointed_at &= len(rest) < _LONGEST_CLOSING_MARK
-        if headline[:1].islower() or headline.endswith(tuple('”"»')):  # part of a sentence
-            is_pointed_at = False
-        is_dated = not label and sum(map(str.isdecimal, rest)) > _DIGITS_IN_A_STAMP * len(rest) > 0
-        found[block] = (is_pointed_at or is_dated) and "://" not in headline
-    return found
+    links = [node for node in tree.nodes_in(block) if tree.tag[node] == CODES["a"]]
+    if len(links) != 1:
+        return False
+    label, headline, rest = tree.texts[block].partition(tree.node_text(links[0]) or " ")
+    is_pointed_at = bool(_POINTER.match(label)) and len(label) < _LONGEST_POINTER
+    is_pointed_at &= len(rest) < _LONGEST_CLOSING_MARK
+    if headline[:1].islower() or headline.endswith(tuple('”"»')):  # part of a sentence
+        is_pointed_at = False
+    is_dated = not label and sum(map(str.isdecimal, rest)) > _DIGITS_IN_A_STAMP * len(rest) > 0
+    return (is_pointed_at or is_dated) and "://" not in headline
 
 
 def _is_boxed_with_headline(layout: Layout, story: Flags, cards: Flags) -> bool:
@@ -140,7 +158,7 @@ def _is_boxed_with_headline(layout: Layout, story: Flags, cards: Flags) -> bool:
     if layout.headline is None or not story.any():
         return False
     tree = layout.tree
-    box = layout.common_ancestors(int(tree.owner[layout.headline]))[story.argmax()]
+    box = layout.shared_with_anchor()[story.argmax()]
     is_dated = any(map(_YEAR.search, tree.texts[layout.headline + 1 : story.argmax()]))
     return is_dated and not cards[tree.first[box] : tree.stop[box]].any()
 
