@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections.abc import Iterable
 from itertools import repeat
 
@@ -33,8 +32,7 @@ def nodes_around(tree: DensityTree, first: int, stop: int) -> range:
 
 def nodes_between(tree: DensityTree, start: int, stop: int) -> range:
     """Return the nodes that start at the positions `start` to `stop - 1`."""
-    opens = tree.opens.data  # for two values, much quicker than NumPy's own search
-    return range(bisect_left(opens, int(start)), bisect_left(opens, int(stop)))
+    return range(tree.opens.searchsorted(start), tree.opens.searchsorted(stop))
 
 
 def links_among(tree: DensityTree, nodes: range) -> Ints:

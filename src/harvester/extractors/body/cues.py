@@ -5,7 +5,7 @@ All are matched against lower-case text.
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from harvester.lexicon import holding, holds, pattern
 
@@ -32,10 +32,21 @@ def is_read_also(text: str) -> bool:
     return bool(pattern(_READ_ALSO).match(text))
 
 
-def is_credit(text: str, *, anywhere: bool) -> bool:
-    if anywhere and pattern(_ENDS_IN_CREDIT).search(text):
-        return True
-    return bool(pattern(_OPENS_AS_CREDIT).match(text))
+def holds_credit(text: str) -> bool:
+    return bool(pattern(_OPENS_AS_CREDIT).match(text) or pattern(_ENDS_IN_CREDIT).search(text))
+
+
+def credits_among(blocks: list[int], texts: list[str]) -> list[int]:
+    """Return the blocks that open as a picture's credit does."""
+    return _matching(pattern(_OPENS_AS_CREDIT).match, blocks, texts)
+
+
+def fillers_among(blocks: list[int], texts: list[str]) -> list[int]:
+    return _matching(pattern(_FILLER).fullmatch, blocks, texts)
+
+
+def _matching(match: Callable[[str], object], blocks: list[int], texts: list[str]) -> list[int]:
+    return [block for block in blocks if match(texts[block].lower())]
 
 
 def is_filler(text: str) -> bool:

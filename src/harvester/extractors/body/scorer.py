@@ -14,7 +14,7 @@ from harvester.page.tree.outline import Floats
 
 MODEL_FILE = Path(__file__).with_name("model.npz")
 # BLAS hands larger products to a thread pool, which costs more than it saves at this size.
-_ROWS_PER_PRODUCT = 32
+_LARGEST_PRODUCT = 250_000  # multiplications
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,20 +48,30 @@ class Scorer:
             raise InputError(
                 "the body model was trained for another version of harvester; retrain it"
             )
-        count = features.shape[1]
-        inputs = np.zeros((len(features), count + -count % _ROWS_PER_PRODUCT), np.float32)
-        inputs[:, :count] = features
-        np.minimum(np.maximum(inputs, self.lowest, out=inputs), self.highest, out=inputs)
-        batches = compress(inputs).reshape(len(features), -1, _ROWS_PER_PRODUCT).transpose(1, 2, 0)
-        hidden = np.maximum(batches @ self.weights_1 + self.bias_1, 0) @ self.weights_2
-        log_odds = np.maximum(hidden + self.bias_2, 0) @ self.weights_3 + self.bias_3
-        scores: Floats = 1 / (1 + np.exp(np.minimum(-log_odds.ravel()[:count], 30)))
+        inputs = np.maximum(features, self.lowest, dtype=np.float32)
+        inputs = compress(np.minimum(inputs, self.highest, out=inputs))
+        hidden = np.maximum(_layer(inputs, self.weights_1, self.bias_1), 0)
+        hidden = np.maximum(_layer(hidden, self.weights_2, self.bias_2), 0)
+        log_odds = _layer(hidden, self.weights_3, self.bias_3)[0]
+        scores: Floats = 1 / (1 + np.exp(np.minimum(-log_odds, 30)))
         return scores
+
+
+def _layer(inputs: Floats, weights: Floats, bias: Floats) -> Floats:
+    count, step = inputs.shape[1], max(_LARGEST_PRODUCT // weights.size, 1)
+    outputs = np.empty((len(bias), count), np.float32)
+    for start in range(0, count, step):
+        np.matmul(weights.T, inputs[:, start : start + step], outputs[:, start : start + step])
+    outputs += bias[:, None]
+    return outputs
 
 
 def compress(features: Floats) -> Floats:
     """Bring counts and sizes of any magnitude into the range that a network can use."""
-    compressed: Floats = np.copysign(np.log(np.abs(features) + 1), features)
+    compressed: Floats = np.abs(features)
+    compressed += 1
+    np.log(compressed, out=compressed)
+    np.copysign(compressed, features, out=compressed)
     return compressed
 
 

@@ -45,20 +45,22 @@ def other_articles(layout: Layout, draft: Draft) -> Blocks:
     twins = blocks_of(is_twin)[:20]
     if not twins:
         return ()
+    apart = []  # each twin, with the nodes around it that do not hold the first headline
+    for block in twins:
+        own = tree.lineage(int(tree.owner[block]))
+        own = own[~layout.holds_anchor[own]]
+        if len(own) and tree.first[own[0]] > draft.last:
+            break
+        if len(own) and letters(tree.texts[block]) not in letters(tree.texts[headline]):
+            apart.append((block, own))
+    if not apart:
+        return ()
     told = (draft.mass * ((layout.size > LINE) & (layout.index > headline))).cumsum()
     line = layout.anchor_line
     roles = tree.own_roles[line]
     stories = line[(roles & (Role.ARTICLE | Role.STORY) != 0) & (roles & Role.HEADER == 0)]
     stories = stories[told[tree.stop[stories] - 1] > ENOUGH_STORY]
-    for block in twins:
-        if letters(tree.texts[block]) in letters(tree.texts[headline]):
-            continue
-        own = tree.lineage(int(tree.owner[block]))
-        own = own[~layout.holds_anchor[own]]
-        if not len(own):
-            continue
-        if tree.first[own[0]] > draft.last:
-            break
+    for block, own in apart:
         ended = stories[tree.stop[stories] <= block]
         # An <article> is a new story after another one, or after a whole story under an <h1>.
         is_second = CODES["article"] in tree.tag[ended] or (

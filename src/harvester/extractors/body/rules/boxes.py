@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+import numpy as np
+
 from harvester.extractors.body import cues
 from harvester.extractors.body.layout import Layout
 from harvester.extractors.body.rules.draft import Blocks, Draft
@@ -27,7 +29,7 @@ def offers_and_biographies(layout: Layout, draft: Draft) -> Blocks:
         return ()
     # A box is the largest node around some text that does not hold the opening too.
     boxes = ((tree.first > opening) & (tree.first[tree.parent] <= opening)).nonzero()[0]
-    totals = mass.cumsum()
+    totals = np.add.accumulate(mass)
     weight = totals[tree.stop[boxes] - 1] - totals[tree.first[boxes] - 1]
     drop: list[int] = []
     for box in boxes[weight > _SMALLEST_SHARE * totals[-1]].tolist():

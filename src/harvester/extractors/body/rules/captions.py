@@ -29,13 +29,12 @@ def captions(layout: Layout, draft: Draft) -> Blocks:
     for block in blocks_of(is_free & after):
         # A table around a picture is a frame, not data.
         if (is_plain[block] or layout.close_roles[block] & Role.TABLE) and (
-            cues.is_credit(texts[block].lower(), anywhere=True) or _is_label(layout, draft, block)
+            cues.holds_credit(texts[block].lower()) or _is_label(layout, draft, block)
         ):
             drop.append(block)
     may_be_credit = size < LINE
     may_be_credit[1:] |= after[:-1]
-    lines = blocks_of(is_free & is_plain & may_be_credit)
-    return drop + [block for block in lines if cues.is_credit(texts[block].lower(), anywhere=False)]
+    return drop + cues.credits_among(blocks_of(is_free & is_plain & may_be_credit), texts)
 
 
 def _is_label(layout: Layout, draft: Draft, block: int) -> bool:

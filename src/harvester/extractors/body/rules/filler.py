@@ -37,8 +37,7 @@ def stock_phrases(layout: Layout, draft: Draft) -> Blocks:
     if draft.roles & VERBATIM:
         is_free &= layout.roles & VERBATIM == 0
     is_short = is_free & (size < LINE)
-    lines = blocks_of(is_short & (layout.roles & Role.LIST == 0))
-    drop = [block for block in lines if cues.is_filler(texts[block].lower())]
+    drop = cues.fillers_among(blocks_of(is_short & (layout.roles & Role.LIST == 0)), texts)
     is_link = np.zeros(len(size) + 1, np.bool_)
     is_link[:-1] = link > MOSTLY_LINKED
     may_point = is_free & ((link > PARTLY_LINKED) | layout.wording.has_label)

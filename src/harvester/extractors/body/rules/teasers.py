@@ -41,13 +41,16 @@ def teasers(layout: Layout, draft: Draft) -> Blocks:
     tree, parents, size = layout.tree, layout.container, layout.size
     kept, scores, titles = draft.kept, draft.scores, tree.first[parents]
     is_linked = tree.link_share > MOSTLY_LINKED
-    is_small = layout.span[parents] <= _BLOCKS_IN_A_CARD
-    cards = blocks_of(kept & is_small & is_linked[titles])
+    if not np.count_nonzero(kept & (is_linked | is_linked[titles])):
+        return ()
+    cards = blocks_of(kept & is_linked[titles] & (layout.span[parents] <= _BLOCKS_IN_A_CARD))
     cards = [block for block in cards if _is_in_card(layout, block, scores[block])]
     is_title = (draft.mass > _SHORTEST_TITLE) | (kept & layout.is_heading)
     lines = blocks_of(is_title & is_linked & ~layout.wording.ends_sentence)
     lines = [
-        b for b in lines if _is_bare_link(layout, b, scores[b]) or _is_labelled_link(layout, b)
+        block
+        for block in lines
+        if _is_bare_link(layout, block, scores[block]) or _is_labelled_link(layout, block)
     ]
     if not (cards or lines):
         return ()
