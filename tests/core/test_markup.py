@@ -205,6 +205,11 @@ IN_A_SENTENCE = cases(
         '<a href="/1">Roe wins a second term</a></span></span>',
         "Ann Roe",
     ),
+    stock_card=(
+        '<span><a href="/q">Northpay</a><span class="hover-card"><b>NPY 14.20 +1.2%</b>'
+        "<span>Add to watchlist</span></span></span>",
+        "Northpay",
+    ),
     tooltip_in_attribute=('<span class="tooltip" title="Face value">par</span>', "par"),
     tooltip_term_only=(
         '<span class="tooltip-text" data-tip="Face value">the par value of the bond</span>',

@@ -48,7 +48,8 @@ def _is_tip(flow: Flow, node: int, is_named: bool) -> bool:
     is_first = flow.ink_before[flow.opens[node]] == flow.ink_before[flow.opens[parent]]
     is_last = flow.ink_before[flow.closes[node]] == flow.ink_before[flow.closes[parent]]
     if not flow.own_roles[parent] & Role.TOOLTIP:  # then the rest has to be as short as a term
-        return bool((is_first or is_last) and 2 * term < size and len(element) < 2)
+        is_one_part = len(element) < 2 or is_glued
+        return bool((is_first or is_last) and 2 * term < size and is_one_part)
     if is_named:
         return bool(is_last or size > term)
     return bool(is_last and size > term and element.tag in ("span", "div"))
