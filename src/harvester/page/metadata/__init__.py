@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from harvester.page.metadata.linked_data import LinkedData
@@ -63,7 +64,7 @@ class Metadata:
     def linked(self) -> LinkedData:
         scripts = [
             script.text or ""
-            for script in self._elements("script")
+            for script in self._scripts
             if "ld+json" in script.get(b"type", "")
         ]
         return LinkedData(scripts, self.own_url, self._titles)
@@ -129,7 +130,13 @@ class Metadata:
         """The story in a framework's JSON state. Slow: for pages that show next to no text."""
         from harvester.page.metadata.embedded import find_embedded_article
 
-        return find_embedded_article(self._elements("script"), self._titles, self.own_url)
+        return find_embedded_article(self._scripts, self._titles, self.own_url)
+
+    @cached_property
+    def _scripts(self) -> list[Element]:
+        """These stand anywhere, even in a footer that the tree does not look into."""
+        scripts = chain.from_iterable(root.iter("script") for root in self._tree.roots)
+        return list(islice(scripts, _MOST_TAGS))
 
     @property
     def _titles(self) -> str:
