@@ -1,10 +1,12 @@
 """The small tools that several packages share."""
 
 import gzip
+import random
 import zlib
 
 import brotli
 import pytest
+from ada_url import join_url
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -12,7 +14,7 @@ from harvester import LimitError
 from harvester.plumbing.backoff import backoff
 from harvester.plumbing.compression import UnpackError, decompress, gunzip
 from harvester.plumbing.delimited import guess_table
-from harvester.plumbing.urls import clean, key_text
+from harvester.plumbing.urls import absolute, clean, key_text
 
 PACKERS = [  # with the size of the checksum that follows the data
     ("gzip", 8, gzip.compress),
@@ -56,3 +58,18 @@ def test_what_stores_are_keyed_on_stays_as_released():
     assert clean(url) == "https://example.com/a?id=7&to=http://b.example/"
     assert clean("b;JSESSIONID=1", "https://example.com/a") == "https://example.com/b"
     assert key_text("https://u:p@Example.com?a=b@c") == "https://Example.com?a=b@c"
+
+
+def test_an_address_that_is_spared_the_parser_resolves_as_in_a_browser():
+    base, choose = "https://example.com/news/story", random.Random(0)
+    labels = ["a", "b-", "-", "com", "org", "1", "0x1", "xn--a", "A", "é", "", "a:80"]
+    folders = ["a", "B_c", "~d,e", "f.html", ".", "..", "%2e", "", "é", "a b", "?q", "#top", "a\\b"]
+    for _ in range(3000):
+        host = ".".join(choose.choices(labels, k=choose.randint(1, 3)))
+        path = "".join(f"/{name}" for name in choose.choices(folders, k=choose.randint(0, 3)))
+        href = f"{choose.choice(['http', 'https'])}://{host}{path}"
+        try:
+            expected = join_url(base, href)
+        except ValueError:
+            expected = None
+        assert absolute(href, base) == expected, href

@@ -31,8 +31,8 @@ _SENTENCE_END = (
 
 
 def extract_summary(page: Page, title: str | None, body: Body) -> Found[str | None]:
-    paragraphs = [paragraph.text for paragraph in islice(body.paragraphs(), 40)]
-    story = " ".join([title or "", *(text[:1000] for text in paragraphs)]).lower()
+    paragraphs = [paragraph.text[:1000] for paragraph in islice(body.paragraphs(), 40)]
+    story = " ".join([title or "", *paragraphs]).lower()
     if description := _best_description(page, title, story):
         return description
     if (standfirst := _standfirst(page, title, body)) and _says_something(standfirst, title, page):
@@ -50,7 +50,8 @@ def extract_summary(page: Page, title: str | None, body: Body) -> Found[str | No
 def _best_description(page: Page, title: str | None, story: str) -> Found[str | None] | None:
     metadata = page.metadata
     sources = {plain(metadata.linked.story.get("description")): "JSON-LD description"}
-    sources |= {metadata.first(name): f"meta tag {name}" for name in _META_TAGS}
+    stated = {metadata.meta[name][0]: name for name in _META_TAGS if name in metadata.meta}
+    sources |= {plain(text): f"meta tag {name}" for text, name in stated.items()}
     relevance = {
         text: _relevance(text, story, page)
         for text in sources

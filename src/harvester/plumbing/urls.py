@@ -13,6 +13,8 @@ from harvester.errors import InvalidURLError
 
 _WEB = ("http://", "https://")
 _WHOLE_URL = re.compile(r"\s*https?://\S+\s*", re.IGNORECASE)
+# Most addresses are written just as a browser would write them, and need no parser.
+_PLAIN = re.compile(r"https?://(?:(?!xn--)[a-z\d-]++\.)++[a-z]++(?:/(?!\.)[\w.,~-]*+)++", re.ASCII)
 # A password with a bare "/" or "#" makes a web address invalid, so there the cut is generous.
 _CREDENTIALS = re.compile(r"^\s*(?:((?:https?|socks5h?):/+).*|(\w+://)?[^/]*)@", re.I | re.DOTALL)
 # Only names that never identify a page. `ref`, `source` or `cid` do on some sites.
@@ -101,6 +103,8 @@ def absolute(href: str | None, base: str | None, schemes: tuple[str, ...] = _WEB
     """Resolve `href` as a browser would; `None` if it cannot be, or has another scheme."""
     if not href or not (href := href.strip()):
         return None
+    if _PLAIN.fullmatch(href) and href.startswith(schemes):
+        return href
     try:
         if base:
             url: str = join_url(base, href)

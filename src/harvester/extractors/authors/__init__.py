@@ -36,8 +36,6 @@ _SURE_WEIGHT = 1.5
 def extract_authors(page: Page, title: str | None, body: Body) -> Found[tuple[str, ...]]:
     site = page.metadata.site(page.url)
     near = Nearby(page, title, body)
-    texts = page.tree.texts
-    lines = [texts[block][:200].casefold() for block in (*near.head, *near.tail)]
     ending, rights = title_ending(page.metadata.document_title), page.metadata.first("copyright")
     people = publisher = None
     for source, names in _stated(page, body):
@@ -45,7 +43,7 @@ def extract_authors(page: Page, title: str | None, body: Body) -> Found[tuple[st
         is_owner = names[0] in ending or names[0] in rights
         if is_owner or all(site.resemble(name) or _is_impersonal(name) for name in names):
             publisher = publisher or Found(names, source)
-        elif _is_whole_byline(names, lines):
+        elif _is_whole_byline(names, near):
             return Found(names, f"{source}, also shown")
         else:
             people = people or Found(names, source)
@@ -59,7 +57,7 @@ def extract_authors(page: Page, title: str | None, body: Body) -> Found[tuple[st
             byline = Byline(candidate.names, weight)
             if weight > 1.7:
                 break
-    if people and not _outweighs(byline, people.value, lines):
+    if people and not _outweighs(byline, people.value, near):
         return people
     if byline.names and not (publisher and byline.weight < 1):
         return Found(_without_employers(distinct(byline.names)), "byline")
@@ -81,25 +79,31 @@ def _without_employers(names: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(name for name in names if not _is_employer(name)) or names
 
 
-def _is_whole_byline(names: tuple[str, ...], lines: list[str]) -> bool:
+def _line_with(name: str, near: Nearby) -> str | None:
+    texts, name = near.tree.texts, name.casefold()
+    for block in (*near.head, *near.tail):
+        if name in (line := texts[block][:200].casefold()):
+            return line
+    return None
+
+
+def _is_whole_byline(names: tuple[str, ...], near: Nearby) -> bool:
     """Whether these full names are shown together, and joined to no others."""
-    first = names[0].casefold()
-    line = next((line for line in lines if first in line), None)
-    if line is None or " " not in first:
+    if " " not in names[0] or (line := _line_with(names[0], near)) is None:
         return False
     for name in names:
         line = line.replace(name.casefold(), "\0")
     return not pattern(_JOINED_TO_ANOTHER).search(line)
 
 
-def _outweighs(byline: Byline, stated: tuple[str, ...], lines: list[str]) -> bool:
+def _outweighs(byline: Byline, stated: tuple[str, ...], near: Nearby) -> bool:
     """Whether a byline says more than the metadata, or plainly names someone else."""
     seen, keys = list(map(letters, byline.names)), list(map(letters, stated))
     if all(any(key in name for name in seen) for key in keys):
         return len(seen) > len(keys) or " " not in stated[0]
     if not seen or any(name in key for name in seen for key in keys):
         return False
-    if any(stated[0].casefold() in line for line in lines):
+    if _line_with(stated[0], near):
         return False
     return byline.weight >= (_SURE_WEIGHT if " " in stated[0] else 1)
 

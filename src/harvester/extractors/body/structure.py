@@ -55,12 +55,12 @@ def build_body(tree: DensityTree, kept: Flags, base_url: str | None, headline: i
 def _tags(tree: DensityTree, blocks: Ints, headline: int | None) -> list[str]:
     # A heading with many blocks in it was left unclosed, and they are not headings.
     is_heading = HEADING[tree.tag] & (tree.stop - tree.first <= 2) & (tree.ink < _LONGEST_HEADING)
-    is_special = is_heading | (tree.tag == CODES["pre"])
-    nodes = tree.nearest(is_special)[tree.owner[blocks]]
+    is_special, owners = is_heading | (tree.tag == CODES["pre"]), tree.owner[blocks]
+    nodes = tree.nearest(is_special)[owners]
     codes = np.where(is_special[nodes], tree.tag[nodes], CODES["p"])
     tags = [NAMES[code] for code in codes.tolist()]
     # The parser ends a heading at a <p>, which leaves it empty before its own text.
-    before = tree.owner[blocks] - 1
+    before = owners - 1
     for slot in (HEADING[tree.tag[before]] & (tree.ink[before] == 0)).nonzero()[0].tolist():
         text = tree.texts[blocks[slot]]
         if tags[slot] == "p" and len(text) < _USUAL_STANDFIRST and text[-1].isalnum() and slot:

@@ -28,7 +28,8 @@ from harvester.page.tree.masks import DATELINE
 from harvester.page.tree.tags import CODES
 
 _LINKED = (("datePublished", 3.0, False), ("dateCreated", 1.5, False), ("dateModified", 3.0, True))
-_DIGITS = re.compile(r"[\d年](?:\d|(?<=年))")  # a search skips quickly to an opening set
+# A year, in full or short after a mark. The search skips quickly to an opening set.
+_YEAR = re.compile(r"[\d年](?:\d\d|(?<=年)|(?<=[^\w\s:]\d)\d|(?<=\. \d)\d)")
 _RUN_TOGETHER = re.compile(r"\b20\d{6}\b")
 _LONGEST_LINE = 200
 _STAMP_ATTRIBUTES = ("datetime", "content", "title", "data-datetime", "data-date", "data-timestamp")
@@ -150,7 +151,7 @@ def shown_dates(near: Nearby, reader: DateReader) -> Iterator[Candidate]:
     texts = near.tree.texts
     for block in (*near.head, *near.tail):
         text = texts[block]
-        if text == near.title or not _DIGITS.search(text, 0, _LONGEST_LINE):
+        if text == near.title or not _YEAR.search(text, 0, _LONGEST_LINE):
             continue
         if len(text) <= _LONGEST_LINE:
             parts = near.parts(block)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import cached_property
-from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from harvester.page.metadata.linked_data import LinkedData
@@ -12,12 +11,14 @@ from harvester.page.metadata.site import SiteNames, title_ending
 from harvester.page.metadata.values import listed, plain, well_formed
 from harvester.page.parsing import Element
 from harvester.page.tree import DensityTree
+from harvester.page.tree.tags import tag_set
 from harvester.plumbing.urls import absolute
 
 if TYPE_CHECKING:
     from harvester.page.metadata.embedded import EmbeddedArticle
 
 _MOST_TAGS = 2000
+_LANDMARK = tag_set("header footer")
 _SITE_NAME_TAGS = ("application-name", "apple-mobile-web-app-title", "sitename")
 
 
@@ -63,9 +64,7 @@ class Metadata:
     @cached_property
     def linked(self) -> LinkedData:
         scripts = [
-            script.text or ""
-            for script in self._scripts
-            if "ld+json" in script.get(b"type", "")
+            script.text or "" for script in self._scripts if "ld+json" in script.get(b"type", "")
         ]
         return LinkedData(scripts, self.own_url, self._titles)
 
@@ -134,9 +133,11 @@ class Metadata:
 
     @cached_property
     def _scripts(self) -> list[Element]:
-        """These stand anywhere, even in a footer that the tree does not look into."""
-        scripts = chain.from_iterable(root.iter("script") for root in self._tree.roots)
-        return list(islice(scripts, _MOST_TAGS))
+        tree, scripts = self._tree, self._elements("script")
+        for node in tree.closed:  # the tree does not look into the site's masthead and footer
+            if _LANDMARK[tree.tag[node]]:
+                scripts += tree.elements[node].iter("script")
+        return scripts[:_MOST_TAGS]
 
     @property
     def _titles(self) -> str:

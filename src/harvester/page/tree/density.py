@@ -27,15 +27,6 @@ _PROSE_LENGTH = 40
 _WRAPPER_SHARE = 0.7
 
 
-def _replaced(root: Element) -> list[Element]:
-    """Return struck-out text whose correction follows at once: read together, 40 and 30 is 4030."""
-    return [
-        old
-        for old in root.iter("del")
-        if not old.tail and (new := old.getnext()) is not None and new.tag == "ins"
-    ]
-
-
 class DensityTree(Flow):
     """Blocks (runs of inline text) in document order, and the nodes that cover ranges of them.
 
@@ -48,8 +39,9 @@ class DensityTree(Flow):
     def __init__(
         self, roots: Sequence[Element], removed: Sequence[Element], wanted: Sequence[Element]
     ) -> None:
-        super().__init__(roots, [*find_menus(roots[0], wanted), *_replaced(roots[0]), *removed])
+        super().__init__(roots, [*find_menus(roots[0], wanted), *removed])
         named = int(np.bitwise_or.reduce(self.own_roles))  # lets most pages skip most steps
+        self._drop_corrected_text()
         write_formulas(self, named)
         if named & Role.HIDDEN:
             self._drop_hidden_phrases()
@@ -129,6 +121,17 @@ class DensityTree(Flow):
     def hidden(self) -> Flags:
         """Blocks that styles hide. Scripts reveal some, such as tabs or even the whole page."""
         return self.within((self.own_roles & Role.HIDDEN != 0) & (self.depth > 1))[self.inner]
+
+    def _drop_corrected_text(self) -> None:
+        """Remove struck-out text whose correction follows at once: together, 40 and 30 is 4030."""
+        done = 0
+        for node in self.tagged("del"):
+            old, new = self.elements[node], self.elements[node].getnext()
+            if node >= done and not old.tail and new is not None and new.tag == "ins":
+                self.rewrite(node)
+                done = self.end[node]
+        if done:
+            self.measure_ink()
 
     def _drop_hidden_phrases(self) -> None:
         """Remove hidden text from inside sentences. Hidden blocks are left for the scorer."""

@@ -61,7 +61,6 @@ class Outline:
     """
 
     def __init__(self, roots: Sequence[Element], closed: Collection[Element]) -> None:
-        self.roots = roots
         self.elements, self.closed = elements, closed_nodes = _in_order(roots, closed)
         count = len(elements)
         self.index = index = np.arange(count)

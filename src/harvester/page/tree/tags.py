@@ -23,7 +23,7 @@ _BLOCK = (
 _INLINE = (
     "a span b strong i em code kbd samp tt sup sub br img time button label small cite "
     "math mjx-container slot picture amp-img embed "
-    "lite-youtube lite-vimeo amp-youtube amp-iframe amp-video"
+    "lite-youtube lite-vimeo amp-youtube amp-iframe amp-video del"
 )
 
 # Code 0 is any other element, and code 1 is what a caller's tree may hold that is not one.
