@@ -31,6 +31,12 @@ _ENDING = re.compile(r"(?:[-_,.](?:[a-z]{1,7}[-_]?)?\d{1,3})?(?:\.[a-z]{3,5})?$"
 _NEAR = ("?", ".", "page", "index", *"0123456789")  # how a link begins that need not name the story
 _COMMENTS = r"(?i)[ck]omment|disqus|repl(?:y|ies)"
 _THREAD = r"//forums?\.|/(?:forums?|threads?|topic|discussions)/|/thread-\d|showthread|viewtopic"
+# The last text before an element, unless linked. The `preceding` axis would list the whole page.
+_TEXT_BEFORE = (
+    "ancestor-or-self::*[preceding-sibling::node()[normalize-space()]][1]"
+    "/preceding-sibling::node()[normalize-space()][1]"
+    "/descendant-or-self::text()[normalize-space()][last()][not(ancestor::a[@href])]"
+)
 _NONE: Found[str | None] = Found(None, "no link to another page of the story")
 
 
@@ -186,7 +192,7 @@ def _number_before(link: Element | None) -> int | None:
     """Return the number that stands unlinked just before a link: that of the page in hand."""
     if link is None:
         return None
-    before = link.xpath("preceding::text()[normalize-space()][1][not(ancestor::a[@href])]")
+    before = link.xpath(_TEXT_BEFORE)
     return number_in(before[0].strip()) if before else None
 
 

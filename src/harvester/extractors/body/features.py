@@ -39,6 +39,10 @@ _AFTER_A_STORY = Role.RELATED | Role.COMMENT | Role.FORM
 _OPENING = 200  # letters of prose below the headline
 
 
+def _stack(rows: tuple[NDArray[Any], ...]) -> NDArray[Any]:
+    return np.concatenate(rows).reshape(len(rows), -1)
+
+
 def feature_matrix(layout: Layout) -> Floats:
     """Return the features, one row each."""
     rows = [values.ravel() for _, values in features(layout)]
@@ -48,7 +52,7 @@ def feature_matrix(layout: Layout) -> Floats:
 def features(layout: Layout) -> Rows:
     groups, prose = layout.groups, layout.prose
     group_prose = np.bincount(groups.ravel(), np.concatenate([prose] * len(groups)))[groups]
-    most = group_prose.max(1, keepdims=True)
+    most = np.maximum.reduce(group_prose, 1)[:, None]
     is_main = group_prose[0] == most[0]  # made by the template that has the most prose
     rank = group_prose / (most + 1)
     yield "group rank", rank
@@ -91,15 +95,14 @@ def _roles(layout: Layout) -> Rows:
     outer = layout.outer_roles & _OUTER_ROLES != 0
     yield "outer roles", outer
     # Standing outside <article> means much if the prose is in one, and nothing if not.
-    used = (outer[:3] * layout.prose).sum(1, keepdims=True) / layout.all_prose
+    used = np.add.reduce(outer[:3] * layout.prose, 1)[:, None] / layout.all_prose
     yield "outside the marked story", used * ~outer[:3]
 
 
 def _containers(layout: Layout, main_share: Floats) -> Rows:
     """Measure the text density of the two nodes around each block."""
     tree, nodes, size = layout.tree, layout.containers, layout.size
-    totals = np.zeros((8, len(size) + 1))
-    totals[:, 1:] = (
+    measures = (
         size,
         size * tree.link_share,
         layout.prose / layout.all_prose,
@@ -109,7 +112,8 @@ def _containers(layout: Layout, main_share: Floats) -> Rows:
         layout.wording.is_copy,
         layout.wording.is_stamp,
     )
-    totals = np.add.accumulate(totals, 1)
+    totals = np.zeros((len(measures), len(size) + 1))
+    np.add.accumulate(_stack(measures), 1, out=totals[:, 1:])
     sums = totals.take(tree.stop[nodes], 1) - totals.take(tree.first[nodes], 1)
     blocks = layout.span[nodes]
     sums[1] /= sums[0]
@@ -138,8 +142,8 @@ def _template(layout: Layout) -> Rows:
 
 def _neighbours(layout: Layout, rank: Floats) -> Rows:
     link, index = layout.tree.link_share, layout.index
-    padded = np.zeros((4, len(index) + 2), np.float32)
-    padded[:, 1:-1] = layout.wording.introduces, layout.is_chrome, rank, link
+    padded = np.zeros((4, len(index) + 2))
+    padded[:, 1:-1] = _stack((layout.wording.introduces, layout.is_chrome, rank, link))
     yield "previous", padded[:, :-2]
     yield "next", padded[2:, 2:]
     heading = np.maximum.accumulate(index * layout.is_heading)
@@ -168,7 +172,8 @@ def _from_main_template(layout: Layout, is_main: Flags) -> Rows:
     latest = np.maximum.accumulate(index * is_main)
     yield "blocks since the main template", index - latest
     # Links, comments and forms pile up once the story has ended.
-    marks = np.array([tree.link_share > 0.8, layout.roles & _AFTER_A_STORY != 0]).cumsum(1)
+    marks = _stack((tree.link_share > 0.8, layout.roles & _AFTER_A_STORY != 0))
+    marks = np.add.accumulate(marks.astype(np.float64), 1)
     opening = before[:-1].searchsorted(before[layout.anchor or 0] + _OPENING) - 1
     yield "closing marks since the main template", marks - marks.take(latest, 1)
     yield "closing marks since the opening", np.maximum(marks - marks[:, opening, None], 0)

@@ -8,6 +8,7 @@ import numpy as np
 
 from harvester.extractors.body.wording import Wording, first_equal
 from harvester.page.page import Page
+from harvester.page.parsing import MAX_DEPTH
 from harvester.page.tree import Role
 from harvester.page.tree.masks import CHROME
 from harvester.page.tree.outline import Flags, Floats, Ints, running_total
@@ -17,6 +18,7 @@ _FORUM_URL = re.compile(
     r"[/.](?:forums?|community|discuss(?:ions?)?|(?:show)?threads?|viewtopic|questions?|t)[/.]"
 )
 _ODD_MULTIPLIER = 0x1E3779B97F4A7C15
+_POWERS = np.multiply.accumulate(np.full(2 * MAX_DEPTH, _ODD_MULTIPLIER))
 
 
 class Layout:
@@ -40,7 +42,7 @@ class Layout:
         self.headline = page.headline(title)
         # Distances are measured from the headline, or from the next best thing.
         self.anchor = self.headline
-        if self.anchor is None and (is_h1 := self.tag == CODES["h1"]).any():
+        if self.anchor is None and np.count_nonzero(is_h1 := self.tag == CODES["h1"]):
             self.anchor = int(is_h1.argmax())
         self.holds_anchor = np.zeros(len(tree.elements), np.bool_)
         # The nodes from the root down to the anchor.
@@ -77,12 +79,6 @@ class Layout:
         tree = self.tree
         return tree.inherit(tree.own_roles * nodes, np.bitwise_or)[tree.inner]
 
-    def between(self, marked: Flags) -> Flags:
-        """Return the blocks from the first marked one to the last."""
-        inside = np.zeros(len(marked), np.bool_)
-        inside[marked.argmax() : len(marked) - marked[::-1].argmax()] = True
-        return inside
-
     def sum_alike(self, numbers: Ints, values: Floats | Flags) -> Floats:
         """Add up `values` over the blocks that share a number, and give each block its sum."""
         return np.bincount(numbers, values)[numbers]  # type: ignore[return-value]
@@ -103,7 +99,7 @@ class Layout:
         is_branch[tree.owner[span[tree.owner] > 1]] = True
         branch = tree.nearest(is_branch)
         parents = branch[tree.owner]
-        return np.array([parents, branch[tree.parent[parents]]])
+        return np.concatenate((parents, branch[tree.parent[parents]])).reshape(2, -1)
 
     def _find_groups(self) -> None:
         """Number the blocks that one template made, by four tests of likeness.
@@ -116,12 +112,13 @@ class Layout:
         classes = "\0".join(tree.classes).encode(errors="replace").translate(None, b"0123456789")
         style = first_equal(classes.split(b"\0"))[tree.style]
         self.look: Ints = style * 256 + tree.tag
-        tag_hash = _mix(tree.depth * 256 + tree.tag)
-        path, owner = self._sum_from_root(_mix(tag_hash + self.look)), tree.owner
+        # A path's hash is a polynomial, with a term for each level.
+        power, owner = _POWERS[tree.depth], tree.owner
+        path = self._sum_from_root(power * (self.look + 1))
         keys = np.concatenate(
             (
                 path[owner],
-                self._sum_from_root(tag_hash)[owner] + 1,
+                self._sum_from_root(power * (tree.tag + 1))[owner] + 1,
                 path[tree.parent[owner]] + 2,
                 self.look[owner] + 3,
             )
@@ -139,7 +136,8 @@ class Layout:
     def _prose(self) -> Floats:
         """Estimate how much story-like text each block has."""
         plain = np.maximum(self.size * (1 - self.tree.link_share) - 30, 0)
-        prose: Floats = plain * (0.5 + 0.5 * self.wording.ends_sentence) / self.wording.copies
+        prose: Floats = plain / self.wording.copies
+        prose[~self.wording.ends_sentence] *= 0.5
         prose[self.is_chrome] *= 0.15
         prose[self.roles & (Role.BYLINE | Role.CAPTION | Role.DATE) != 0] *= 0.3
         prose[: self.anchor or 0] *= 0.3
@@ -154,11 +152,6 @@ class Layout:
             for block in ((self.size[start:] > 40).nonzero()[0][:15] + start).tolist():
                 described[block] = texts[block][:30] in description or opening in texts[block][:400]
         return described
-
-
-def _mix(values: Ints) -> Ints:
-    mixed = (values + 1) * _ODD_MULTIPLIER
-    return mixed ^ (mixed >> 29)
 
 
 def _first_places(hashes: Ints) -> Ints:

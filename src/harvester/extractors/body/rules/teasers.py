@@ -68,7 +68,8 @@ def teasers(layout: Layout, draft: Draft) -> Blocks:
         drop[block] = _leads_to_own_page(tree.elements[link_of[block]], layout.base_url)
     if drop.sum() > _MOST_TEASERS:  # many, in the midst of the story, are its items
         is_likely = layout.sum_alike(parents, size * (scores - EVEN_ODDS)) > 0
-        drop &= ~(layout.between(story) & in_card & is_likely)
+        midst = slice(story.argmax(), len(story) - story[::-1].argmax())
+        drop[midst] &= ~(in_card & is_likely)[midst]
     return blocks_of(drop)
 
 
