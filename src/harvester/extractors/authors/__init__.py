@@ -80,7 +80,8 @@ def _without_employers(names: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _line_with(name: str, near: Nearby) -> str | None:
-    texts, name = near.tree.texts, name.casefold()
+    texts: list[str] = near.tree.texts
+    name = name.casefold()
     for block in (*near.head, *near.tail):
         if name in (line := texts[block][:200].casefold()):
             return line
