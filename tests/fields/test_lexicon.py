@@ -101,3 +101,9 @@ def test_a_new_file_alone_adds_a_language(tmp_path):
     file = tmp_path / "harvester" / "lexicon" / "eo.txt"
     file.write_text(ESPERANTO, "utf-8-sig", newline="\r\n")
     assert run() == "('Ana Verda', 'Petro Blanka') 2024-06-05 False error_page"
+
+
+def test_each_of_several_texts_must_hold_an_entry_by_itself():
+    appeals = ["“news” — all rights reserved", "все права защищены", "sign up for the newsletter"]
+    others = ["sign up for the marathon", "the newsletter was forged", "rights réreserved", ""]
+    assert lexicon.holding("appeals", others + appeals) == appeals

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from harvester.extractors.protocols import Found
-from harvester.extractors.surroundings import nodes_between
+from harvester.extractors.surroundings import links_among, nodes_between
 from harvester.formats.blocks import Body
 from harvester.lexicon import pattern
 from harvester.page.metadata.values import listed, plain
@@ -15,7 +15,6 @@ from harvester.page.tree import Role
 from harvester.page.tree.masks import (
     ELSEWHERE,
 )
-from harvester.page.tree.tags import CODES
 
 _MOST, _LONGEST = 50, 80
 _BETWEEN = re.compile(r"[,;，、；،|]")
@@ -60,27 +59,25 @@ def _sources(page: Page, body: Body) -> Iterator[tuple[str, list[str]]]:
             yield f"meta tag {name}", [metadata.first(name)]
 
 
-def _is_tag_page(href: str) -> bool:
-    found = pattern(_TAG_PAGE).search(href, 0, 300)
-    # A share button has the story's own address in its query.
-    return found is not None and "//" not in href[: found.start()].partition("?")[2]
+def _is_in_a_query(found: re.Match[str]) -> bool:
+    """A share button has the story's own address there."""
+    return "//" in found.string[: found.start()].partition("?")[2]
 
 
 def _tag_links(page: Page, body: Body) -> list[str]:
     if not body.span:
         return []
-    tree, span = page.tree, body.span
+    tree, span, find_tag_page = page.tree, body.span, pattern(_TAG_PAGE).search
     tags = []
     for first, stop in ((span.start - 6, span.start), (span.stop - 1, span.stop + 15)):
         first, stop = max(first, 0), min(stop, len(tree))
         if first >= stop:
             continue
-        nodes = nodes_between(tree, tree.starts[first], tree.stops[stop - 1])
-        low, high = nodes.start, nodes.stop
-        is_link = (tree.tag[low:high] == CODES["a"]) & (tree.ink[low:high] > 0)
-        for node in (is_link.nonzero()[0][:_MOST] + low).tolist():
+        links = links_among(tree, nodes_between(tree, tree.starts[first], tree.stops[stop - 1]))
+        for node in links[tree.ink[links].nonzero()][:_MOST].tolist():
             link = tree.elements[node]
-            if link.get(b"rel") == "tag" or _is_tag_page(link.get(b"href", "")):
+            found = find_tag_page(link.get(b"href", ""), 0, 300)
+            if (found and not _is_in_a_query(found)) or link.get(b"rel") == "tag":
                 block = min(int(tree.first[node]), len(tree) - 1)
                 if tree.link_share[block] > 0.4 and not tree.roles[block] & _ELSEWHERE:
                     tags.append(tree.node_text(node))

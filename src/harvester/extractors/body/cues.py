@@ -1,6 +1,6 @@
 """How the lexicon's phrases mark a block as something other than the story.
 
-All are matched against lower-case text.
+All are matched against lower-case text; those that take blocks lower it themselves.
 """
 
 from __future__ import annotations

@@ -81,7 +81,7 @@ class Layout:
 
     def sum_alike(self, numbers: Ints, values: Floats | Flags) -> Floats:
         """Add up `values` over the blocks that share a number, and give each block its sum."""
-        return np.bincount(numbers, values)[numbers]  # type: ignore[return-value]
+        return np.bincount(numbers, values).astype(np.float64, copy=False)[numbers]
 
     def shared_with_anchor(self) -> Ints:
         """Return, for each block, the deepest node that holds both it and the anchor."""

@@ -13,6 +13,7 @@ _KEPT = _SAMPLE + 2  # with the last two characters
 _LARGEST = 2000  # past this, one block would outvote the rest of its page
 # Three kinds are counted, each in a byte of its own, so that one sum counts them all.
 _WIDE, _DIGIT, _SEPARATOR = 1, 1 << 8, 1 << 16
+# The fourth byte tells how a text ends.
 _STOP, _MORE, _QUOTE, _THAI = (kind << 24 for kind in range(1, 5))
 _COLON = _SEPARATOR | 5 << 24
 _KINDS = np.zeros(0x10000, np.uint32)
@@ -39,10 +40,11 @@ class Wording:
         kinds = _KINDS.take(characters, mode="clip")
         sampled, widths = np.minimum(lengths, _SAMPLE), np.minimum(lengths, _KEPT)
         stops = np.add.accumulate(widths + 1)
+        # Each sample's start and stop. Every second sum, of what lies between them, is passed over.
         bounds = (stops - widths).repeat(2)
         bounds[1::2] += sampled
         counts = np.add.reduceat(kinds, bounds, dtype=np.uint32).astype("<u4").view(np.uint8)
-        wide, digits, separators = counts[0::8], counts[1::8], counts[2::8]  # not the gaps' sums
+        wide, digits, separators = counts[0::8], counts[1::8], counts[2::8]
         # A Chinese, Japanese or Korean character says as much as two or three letters.
         self.size: Floats = np.minimum(lengths * (1 + 1.7 * (wide / sampled)), _LARGEST)
         last = kinds[stops - 1]

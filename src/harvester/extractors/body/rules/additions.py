@@ -46,8 +46,9 @@ def holes(layout: Layout, draft: Draft) -> Blocks:
     if not draft.has_gaps:
         return ()
     wording, gaps = layout.wording, draft.gaps()
-    code = blocks_of(gaps & (layout.tag == CODES["pre"]))
-    keep = [block for block in code if not layout.is_chrome[block]]
+    keep = []
+    if layout.tree.tag_counts[CODES["pre"]]:
+        keep = blocks_of(gaps & (layout.tag == CODES["pre"]) & ~layout.is_chrome)
     gaps &= (draft.scores > CONCEIVABLE) | wording.ends_sentence | wording.ends_quotation
     lines = blocks_of(gaps & (layout.close_roles & _NOT_A_LINE == 0))
     if not lines:
@@ -116,7 +117,7 @@ def rest_of_structures(layout: Layout, draft: Draft) -> Blocks:
         return ()
     is_table, is_whole = tree.tag == CODES["table"], _STRUCTURE[tree.tag]
     is_whole &= tree.tag[tree.parent] != CODES["li"]  # a nested list goes with the outer one
-    if np.count_nonzero(is_table):
+    if tree.tag_counts[CODES["table"]]:
         # A small table with a header is data too, even if its cells hold tables.
         is_headed = is_table & (tree.count_inside(tree.tag == CODES["th"]) > 1)
         is_headed &= tree.ink < _SMALL_TABLE

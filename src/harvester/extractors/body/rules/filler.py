@@ -74,8 +74,9 @@ def repeats(layout: Layout, draft: Draft) -> Blocks:
     passages = (draft.mass > PHRASE) & (layout.roles & (VERBATIM | Role.LIST) == 0)
     drop = np.zeros(len(passages), np.bool_)
     copied = [block for block in draft.copies if passages[block] and layout.size[block] > LINE]
-    originals: dict[str, int] = {}
+    # The original is the first that is neither hidden nor doubtful.
     copied.sort(key=lambda block: bool(layout.tree.hidden[block] or scores[block] < EVEN_ODDS))
+    originals: dict[str, int] = {}
     for block in copied:
         original = originals.setdefault(texts[block], block)
         # Within one container, repeating is the author's choice.
