@@ -94,7 +94,9 @@ class Desk:
         fate = again = decide(link, visit, record, self.now)
         if isinstance(fate, Deliver):
             assert fate.id not in self.stored
-            link, again = replace(link, article=fate.id), fate.then
+            link = replace(link, article=fate.id)
+        if isinstance(fate, Deliver | Fill):
+            again = fate.then
         if isinstance(fate, Deliver | Fill) and fate.draft:
             self._store(link.article, fate)
         if isinstance(again, TryAgain):

@@ -338,3 +338,18 @@ def test_any_run_of_trouble_within_the_hour_leaves_each_story_delivered_once(lis
         assert fate.draft.article.title == headline(number)
         copy = link(number, listing, path=f"/copy/{number}")
         assert desk.try_link(copy, story(number)) == Duplicate(fate.id)
+
+
+@pytest.mark.parametrize("listing", ["page", "feed"])
+@pytest.mark.parametrize(
+    "answer",
+    [notice(headline(0), "Sorry, that did not load."), reply("x", "application/octet-stream")],
+    ids=["an apology under the headline", "a file for a page"],
+)
+def test_what_is_oddly_little_goes_out_and_gets_a_second_look(listing, answer):
+    wanted = link(0, listing)
+    for later, is_filled in (story(0), True), (answer, False):
+        desk = Desk().with_stories(listing)
+        assert desk.try_link(wanted, answer).then
+        fate = desk.try_link(wanted, later)
+        assert isinstance(fate, Fill) and bool(fate.draft) == is_filled and not fate.then

@@ -82,13 +82,13 @@ class Catalogue:
             if fingerprint != self.fingerprint:
                 self.companies, self.fingerprint, self._watchlist = companies, fingerprint, None
 
-    def outdated(self, *, with_companies: bool) -> list[int]:
+    def outdated(self, *, with_companies: bool, patience: float = math.inf) -> list[int]:
         """Return the row numbers of the articles to index, the latest first."""
         condition: sa.ColumnElement[bool] = mentions.c.moment.is_(None)
         if with_companies:
             condition |= mentions.c.watchlist != self.fingerprint
         query = sa.select(articles.c.seq).select_from(INDEXED_OR_NOT).where(condition)
-        with transaction(self.engine) as connection:
+        with transaction(self.engine, patience) as connection:
             return sorted(connection.scalars(query), reverse=True)
 
     def catch_up(self, *, with_companies: bool, seconds: float = math.inf) -> int:

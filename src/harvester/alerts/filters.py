@@ -37,6 +37,9 @@ class Filter:
         judged = await in_own_thread(lambda: [(each, self._reasons(each)) for each in records])
         return [(record, reasons) for record, reasons in judged if reasons is not None]
 
+    def passes(self, record: Record) -> bool:
+        return self._reasons(record) is not None
+
     def _reasons(self, record: Record) -> Sequence[str] | None:
         if self._watchlist:
             # It may have been stored by a `Poller` without `companies=`, or under an older list.
@@ -61,6 +64,9 @@ class Filtered(Output):
 
     async def already_sent(self, ids: Sequence[str]) -> Sequence[str]:
         return await self._output.already_sent(ids)
+
+    def wants_filled(self, before: Record) -> bool:
+        return not self._filter.passes(before)
 
     async def close(self) -> None:
         await self._output.close()

@@ -13,7 +13,7 @@ from typing import TypeVar
 from harvester.alerts.catalogue import Catalogue
 from harvester.alerts.related import Ranking
 from harvester.crawler import Config, Output, Record
-from harvester.crawler.store.database import StoreError
+from harvester.crawler.store.database import PATIENCE, StoreError
 from harvester.errors import HarvesterError
 from harvester.plumbing.threads import in_own_thread
 
@@ -48,15 +48,20 @@ class Indexer(Output):
             await self.close()
 
     async def _keep_up(self) -> None:
+        outdated = partial(self._catalogue.outdated, with_companies=False, patience=PATIENCE)
+        add = partial(self._catalogue.add, with_companies=False)
         while True:
             await asyncio.sleep(_ROUND_SECONDS)
             with suppress(StoreError):  # the poller reports it, and a search can do without
-                outdated = partial(self._catalogue.outdated, with_companies=False)
-                numbers = await self._in_turn(outdated)
+                numbers = await self._at_leisure(outdated)
                 for start in range(0, len(numbers), _SLICE):
-                    began, some = time.monotonic(), numbers[start : start + _SLICE]
-                    await self._in_turn(partial(self._catalogue.add, some, with_companies=False))
-                    await asyncio.sleep((time.monotonic() - began) * _REST_PER_WORK)
+                    await self._at_leisure(partial(add, numbers[start : start + _SLICE]))
+
+    async def _at_leisure(self, call: Callable[[], T]) -> T:
+        began = time.monotonic()
+        result = await self._in_turn(call)
+        await asyncio.sleep((time.monotonic() - began) * _REST_PER_WORK)
+        return result
 
     async def related(self, keyword: str, limit: int) -> Ranking:
         """Do as `Catalogue.related`, without blocking the event loop."""

@@ -59,6 +59,9 @@ class Notify(Output):
     async def already_sent(self, ids: Sequence[str]) -> Sequence[str]:
         return list(self._done.intersection(ids))
 
+    def wants_filled(self, before: Record) -> bool:
+        return True  # only what has not been told is
+
     async def close(self) -> None:
         await self._closing.aclose()
 

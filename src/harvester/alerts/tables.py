@@ -53,7 +53,7 @@ messages = sa.Table(
     **TABLE_OPTIONS,
 )
 
-# Articles whose alerts have been queued, since the poller may hand one over twice.
+# Articles whose alerts an earlier release queued, and may have left owed. `told` has the later.
 announced = sa.Table(
     "alert_announced", metadata, sa.Column("article", Hash, primary_key=True), **TABLE_OPTIONS
 )

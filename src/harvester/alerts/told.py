@@ -25,7 +25,9 @@ def untold(
     key = {"recipient": recipient, "story": record.story or record.id}
     # The empty reason stands for the story itself, which may have matched nothing by name.
     marks = {digest(reason.casefold()) for reason in ("", *reasons)}
-    return [key | {"reason": mark} for mark in marks.difference(connection.scalars(_KNOWN, key))]
+    for story in {key["story"], record.id}:  # it was its own story until its body came
+        marks.difference_update(connection.scalars(_KNOWN, key | {"story": story}))
+    return [key | {"reason": mark} for mark in marks]
 
 
 def remember(connection: sa.Connection, rows: Iterable[dict[str, str]]) -> None:

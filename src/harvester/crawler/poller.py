@@ -152,13 +152,17 @@ class Poller:
             ),
             workers=stack.enter_context(PacedWorkers(config.workers, store)),
             companies=self._companies,
-            outputs=names,
-            on_stored=self._notify_outputs,
+            outputs=outputs,
+            on_stored=self._hand_over,
+            on_filled=self._notify_outputs,
         )
 
-    def _notify_outputs(self, article_id: str, article: Article) -> None:
+    def _hand_over(self, article_id: str, article: Article) -> None:
         if self._handover and not self._config.secrets:  # which only the store's copy lacks
             self._handover.remember(article_id, article)
+        self._notify_outputs()
+
+    def _notify_outputs(self) -> None:
         for dispatcher in self._dispatchers:
             dispatcher.notify()
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from harvester.article import Article
 from harvester.crawler.archive import Archive
+from harvester.crawler.outputs import Output
 from harvester.crawler.paced_workers import PacedWorkers
 from harvester.crawler.store.threaded import Store
 from harvester.fetch import PoliteFetcher
@@ -27,8 +28,9 @@ class Services:
     fetcher: PoliteFetcher
     workers: PacedWorkers
     companies: Matcher | None
-    outputs: Sequence[str]
+    outputs: Sequence[Output]
     on_stored: Callable[[str, Article], None]
+    on_filled: Callable[[], None]
 
 
 async def wait(event: asyncio.Event, seconds: float | None) -> None:

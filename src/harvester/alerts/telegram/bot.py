@@ -71,6 +71,9 @@ class Bot(Output):
     async def send(self, records: Sequence[Record]) -> None:
         self._sender.wake(await self._store.run(self._chats.announce, records))
 
+    def wants_filled(self, before: Record) -> bool:
+        return True  # only what has not been told is
+
     async def _serve(self) -> None:
         async with asyncio.TaskGroup() as self._tasks:
             self._sender = Sender(self._client, self._store, self._chats, self._tasks)

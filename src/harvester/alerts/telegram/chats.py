@@ -115,7 +115,6 @@ class Chats:
         chats: set[int] = set()
         for record in records:
             if record.id not in done and (matched := self._subscribers.match(record)):
-                connection.execute(announced.insert(), {"article": record.id})
                 for place, terms in matched.items():
                     if news := told.untold(connection, _recipient(place), record, terms):
                         told.remember(connection, news)

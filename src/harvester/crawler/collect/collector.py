@@ -19,7 +19,7 @@ from harvester.crawler.collect.fate import (
     TryAgain,
     decide,
 )
-from harvester.crawler.collect.habits import Habits
+from harvester.crawler.collect.habits import Habits, Traits
 from harvester.crawler.collect.report import report
 from harvester.crawler.collect.visit import Visit
 from harvester.crawler.collect.visitor import Visitor
@@ -106,6 +106,8 @@ class Collector:
         report(self._monitor, link, visit, fate)
         if isinstance(fate, Deliver):
             self._services.on_stored(fate.id, fate.draft.article)
+        elif isinstance(fate, Fill) and fate.draft:
+            self._services.on_filled()
 
     async def _record_with_pages(self, link: Link, visit: Visit) -> Fate:
         """While the archive's disk is full, hold on to the pages: the site may take them down."""
@@ -136,15 +138,16 @@ class Collector:
                 links.postpone(connection, link, because, at, page)
             case Deliver(then=TryAgain(at, because)):
                 self._deliver(connection, link, fate)
-                links.postpone(connection, replace(link, article=fate.id), because, at, page)
+                doubted = None if fate.traits & Traits.LOADED else page
+                links.postpone(connection, replace(link, article=fate.id), because, at, doubted)
             case Deliver():
                 self._deliver(connection, link, fate)
                 links.finish(connection, link, State.STORED, article=fate.id)
-            case Fill(draft, traits):
-                if draft and link.article:
-                    record = replace(draft.record, id=link.article)
-                    articles.fill(connection, record, draft.keys, traits)
-                    stories.rejoin(connection, link.article, draft.sketch)
+            case Fill(then=TryAgain(at, because)):
+                self._fill(connection, link, fate)
+                links.postpone(connection, link, because, at)
+            case Fill():
+                self._fill(connection, link, fate)
                 links.finish(connection, link, State.STORED, article=link.article)
             case Duplicate(original):
                 links.finish(connection, link, State.DUPLICATE, links.same_as(original), original)
@@ -169,4 +172,15 @@ class Collector:
         record = replace(draft.record, id=fate.id, first_round=link.first_round)
         seq = articles.insert(connection, record, site=site, keys=draft.keys, traits=fate.traits)
         stories.join(connection, seq, draft.sketch)
-        outbox.owe(connection, self._services.identity, self._services.outputs, site, seq)
+        names = [output.name for output in self._services.outputs]
+        outbox.owe(connection, self._services.identity, names, site, seq)
+
+    def _fill(self, connection: sa.Connection, link: Link, fate: Fill) -> None:
+        """Complete a stored article, and owe it again to the outputs for which that is news."""
+        if not (fate.draft and link.article):
+            return
+        record = replace(fate.draft.record, id=link.article)
+        if before := articles.fill(connection, record, fate.draft.keys, fate.traits):
+            stories.rejoin(connection, link.article, fate.draft.sketch)
+            names = [each.name for each in self._services.outputs if each.wants_filled(before)]
+            outbox.owe_again(connection, self._services.identity, names, link.site, before.seq)

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from harvester.crawler.collect.doubts import doubt, doubt_of_repeat, is_unlike_its_link
-from harvester.crawler.collect.habits import Habits, Traits
+from harvester.crawler.collect.habits import BRIEF, Habits, Traits
 from harvester.crawler.collect.identity import new_keys, original_of
 from harvester.crawler.collect.visit import (
     A_DAY,
@@ -25,11 +25,13 @@ from harvester.crawler.collect.visit import (
 from harvester.crawler.config.schedule import page_backoff
 from harvester.crawler.config.settings import Site
 from harvester.crawler.sources.listing import is_older, latest_time
+from harvester.crawler.sources.url_cues import looks_like_story
 from harvester.crawler.store.articles import Stored
 from harvester.crawler.store.links import TOO_OLD, Link, State
 from harvester.extractors.kinds import PageKind
 
 _LEAST_TRIES = 4  # for a poller that runs once a day
+_IN_PART = "delivered, but perhaps only in part"
 
 
 @dataclass(frozen=True)
@@ -53,15 +55,16 @@ class Deliver:
     draft: Draft
     id: str
     traits: Traits
-    then: TryAgain | None = None  # it goes out without its page, which is still wanted
+    then: TryAgain | None = None  # it goes out without its page or a part, which is still wanted
 
 
 @dataclass(frozen=True)
 class Fill:
-    """The end of a link that was delivered without its page. No draft: the page never came."""
+    """What comes of a link that was delivered without all of its text. No draft: nothing more."""
 
     draft: Draft | None = None
     traits: Traits = Traits.MISSING
+    then: TryAgain | None = None  # a part is still wanted
 
 
 @dataclass(frozen=True)
@@ -84,12 +87,30 @@ def decide(link: Link, visit: Visit, site: SiteRecord, now: datetime) -> Fate:
     if link.article:
         return _of_delivered(link, visit, trouble, site, now)
     if trouble and link.entry.from_feed and visit.from_listing:
-        return _of_feed_entry(link, visit, trouble, site, now)
+        fate = _of_feed_entry(link, visit, trouble, site, now)
+    elif trouble:
+        fate = _of_troubled(link, visit, trouble, site, now)
+    elif visit.from_page:
+        fate = _of_page(link, visit, site, now)
+    else:
+        fate = _of_draft(link, visit.from_listing, Traits.NO_PAGE, site, now)
+    if isinstance(fate, Deliver) and not fate.then and _may_be_part(link, visit, trouble, site):
+        return replace(fate, then=_next_fill(link, Trouble(_IN_PART), site, now))
+    return fate
+
+
+def _may_be_part(link: Link, visit: Visit, trouble: Trouble | None, site: SiteRecord) -> bool:
+    """Whether what goes out now deserves a second look, so that one bad reply settles nothing."""
+    habits, page = site.habits, visit.page
     if trouble:
-        return _of_troubled(link, visit, trouble, site, now)
-    if visit.from_page:
-        return _of_page(link, visit, site, now)
-    return _of_draft(link, visit.from_listing, Traits.NO_PAGE, site, now)
+        is_document = link.entry.is_file or "pdf" in trouble.reason.lower()
+        is_surprise = trouble.is_file and not is_document
+        return is_surprise and habits.usually_loads and looks_like_story(link.entry.url or "")
+    if not (page and visit.from_page):
+        return False
+    is_oddly_brief = page.size < BRIEF and habits.usually_loads and not habits.usually_brief
+    is_cut = visit.lacks or visit.from_page.article.next_page
+    return bool(is_cut) or (is_oddly_brief and not page.has_attachments)
 
 
 def _against_page(link: Link, visit: Visit, site: SiteRecord) -> Trouble | None:
@@ -155,7 +176,13 @@ def _of_delivered(
     # By now the link may have gone to another story.
     if not page or not page.size or is_unlike_its_link(page, site.habits):
         return Fill()
-    return Fill(visit.from_page, Traits.of(page))
+    then = _next_fill(link, Trouble(_IN_PART), site, now) if visit.lacks else None
+    draft = visit.from_page
+    had_page = link.reason == _IN_PART or not link.entry.from_feed
+    stored = (each.fields["text"] for each in site.lookalikes if each.id == link.article)
+    if draft and had_page and len(draft.article.text) <= len(next(stored, None) or ""):
+        draft = None
+    return Fill(draft, Traits.of(page), then)
 
 
 def _has_stayed(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from harvester.crawler.collect.fate import Deliver, Duplicate, Fate, Fill, GiveUp, TryAgain
 from harvester.crawler.collect.visit import Visit
 from harvester.crawler.monitor.health import SiteMonitor
+from harvester.crawler.monitor.log import log
 from harvester.crawler.store.links import Link, State
 from harvester.extractors.kinds import PageKind
 
@@ -14,6 +15,10 @@ def report(monitor: SiteMonitor, link: Link, visit: Visit, fate: Fate) -> None:
         case Deliver():
             monitor.counts[State.STORED] += 1
             monitor.link_tried(link, None)
+            if visit.lacks and fate.then:
+                log.warning(
+                    "%s: %s; the rest will be tried again", monitor.site.source, visit.lacks
+                )
             if visit.page:
                 monitor.page_read(has_text=bool(fate.draft.record.fields["text"]))
             if visit.page and visit.from_page and fate.draft.article is visit.from_page.article:

@@ -73,6 +73,7 @@ class PageFacts:
 @dataclass(kw_only=True)
 class Visit:
     trouble: Trouble | None = None
+    lacks: str | None = None  # why a further page or an attachment did not come, if it yet may
     page: PageFacts | None = None  # None if no page was read
     from_page: Draft | None = None  # the page as an article, filled from what the listing said
     from_listing: Draft | None = None  # the feed entry or the row alone, where it may be needed

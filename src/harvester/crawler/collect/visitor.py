@@ -19,7 +19,6 @@ from harvester.crawler.collect.visit import (
     A_DAY,
     AN_HOUR,
     HOPELESS,
-    Draft,
     Trouble,
     Visit,
     moment_of,
@@ -90,7 +89,7 @@ class Visitor:
         response = await self._download(entry.url, responses, or_pdf=or_pdf)
         visit = await self._services.workers.run(extract, entry, response, recipe)
         if visit.from_page and visit.page and not visit.page.kind.is_obstacle:
-            visit.from_page = await self._completed(visit.from_page, entry, responses)
+            await self._complete(visit, entry, responses)
         return self._with_companies(visit)
 
     async def _without_page(self, entry: Entry) -> Visit:
@@ -103,22 +102,32 @@ class Visitor:
                 draft.record = replace(draft.record, companies=tuple(companies(draft.article)))
         return visit
 
-    async def _completed(self, draft: Draft, entry: Entry, responses: list[Response]) -> Draft:
+    async def _complete(self, visit: Visit, entry: Entry, responses: list[Response]) -> None:
+        draft = visit.from_page
+        assert draft
         article, run = draft.article, self._services.workers.run
         if is_older(latest_time(moment_of(article)), self._site.max_age, datetime.now(UTC)):
-            return draft
+            return
+
+        async def download(url: str, *, is_file: bool = False) -> Response:
+            try:
+                return await self._download(url, responses, or_pdf=is_file, is_file=is_file)
+            except FetchError as error:
+                if error.transient:
+                    visit.lacks = cause(error)
+                raise
 
         async def read_page(url: str) -> Article:
-            return await run(read_further_page, await self._download(url, responses), self._recipe)
+            return await run(read_further_page, await download(url), self._recipe)
 
         async def read_pdf(url: str) -> Article:
-            response = await self._download(url, responses, or_pdf=True, is_file=True)
-            return await run(read_attachment, response)
+            return await run(read_attachment, await download(url, is_file=True))
 
         article = await with_further_pages(article, read_page)
         if self._site.attachments:
             article = await with_attached_text(article, read_pdf)
-        return draft if article is draft.article else await run(redraft, draft, article, entry)
+        if article is not draft.article:
+            visit.from_page = await run(redraft, draft, article, entry)
 
     async def _download(
         self, url: str, responses: list[Response], *, or_pdf: bool = False, is_file: bool = False

@@ -30,5 +30,9 @@ class Output(ABC):
         """Say which owed articles did arrive. Asked at the start and after a failure."""
         return ()
 
+    def wants_filled(self, before: Record) -> bool:
+        """Say whether an article that was owed as `before` should come again with more text."""
+        return False
+
     async def close(self) -> None:  # noqa: B027 (optional)
         """Release what the output holds, once the poller has stopped."""

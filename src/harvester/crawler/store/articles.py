@@ -113,17 +113,19 @@ def insert(
     return seq
 
 
-def fill(connection: sa.Connection, record: Record, keys: Keys, traits: int) -> None:
-    """Replace what the article with this record's id says. It keeps its place in the store."""
+def fill(connection: sa.Connection, record: Record, keys: Keys, traits: int) -> Record | None:
+    """Replace what the article with this record's id says, in its place. Return it as it was."""
     seq = connection.scalar(sa.select(articles.c.seq).where(articles.c.id == record.id))
     if seq is None:
-        return
+        return None
+    [before] = load(connection, [seq])
     row, details = _rows(record)
     connection.execute(articles.update().where(articles.c.seq == seq), row)
     for table, values in (article_details, details), (article_marks, _marks(keys, traits)):
         connection.execute(table.update().where(table.c.article == seq), values)
     connection.execute(article_companies.delete().where(article_companies.c.article == seq))
     _insert_companies(connection, seq, record.companies)
+    return before
 
 
 def _rows(record: Record) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -37,6 +37,14 @@ def owe(
         connection.execute(outbox.insert(), rows)
 
 
+def owe_again(
+    connection: sa.Connection, poller: str, outputs: Sequence[str], site: str, article: int
+) -> None:
+    for output in outputs:
+        settle(connection, output, [article])  # it may be owed still
+    owe(connection, poller, outputs, site, article)
+
+
 def take_over(connection: sa.Connection, poller: str, sites: Sequence[str]) -> None:
     """Make a poller answer for what is owed from its sites, whoever polled them before."""
     for chunk in in_chunks(sites):
