@@ -52,6 +52,6 @@ def test_late_text_is_matched_and_nothing_repeats(tmp_path, monkeypatch, part):
         wire.routes[path] = late
         once(config)
         once(config)
-    assert titles("late.jsonl") == titles("early.jsonl") == [TITLE]
-    assert titles("all.jsonl") == [TITLE, "Old"]
+    assert titles("late.jsonl") == [TITLE]
+    assert titles("all.jsonl") == titles("early.jsonl") == [TITLE, "Old"]
     assert ["fraud" in message["message"] for message in wire.taken] == [False, True]

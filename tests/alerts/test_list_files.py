@@ -164,3 +164,14 @@ def test_a_legal_form_is_not_taken_for_a_ticker(tmp_path):
 def test_holdings_and_group_may_be_left_out_of_a_distinctive_name(name, mention, other):
     assert names_in(mention, name) == [name]
     assert names_in(other, name) == []
+
+
+@pytest.mark.parametrize(
+    ("above", "kept"),
+    [("Clients under review\nAs of 2026-03-01", []), ("감시 대상 2026년", []), ("Saab", ["Saab"])],
+)
+def test_a_title_above_a_bare_column_is_no_company(tmp_path, caplog, above, kept):
+    names = ["Glencore International AG", "Binance", "Bank of the west"]
+    (tmp_path / "list.csv").write_text("\n".join([above, "", *names]), encoding="utf-8")
+    assert [each.name for each in Watchlist.load(tmp_path / "list.csv").companies] == kept + names
+    assert "on line 1" in caplog.text

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from harvester.cli import main
-from harvester.crawler.config.settings import Site
+from harvester.crawler.config.site import Site
 from harvester.crawler.monitor import health, saved
 from harvester.crawler.monitor.health import SiteMonitor
 from harvester.crawler.monitor.saved import Health

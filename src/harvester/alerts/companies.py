@@ -12,12 +12,14 @@ from typing import NamedTuple
 
 from harvester.alerts.list_files import Sheet, read_sheets
 from harvester.alerts.list_headers import is_header_word
-from harvester.alerts.spellings import is_legal_form, split_names
+from harvester.alerts.spellings import is_legal_form, short_forms, split_names
 from harvester.errors import InputError
 
 log = logging.getLogger(__name__)
 
 _LONGEST_NAME = 500  # what the store has room for
+_TITLE_LINES = 3
+_IN_TITLE = re.compile(r"\s[a-z]{4,}\b|\b20\d\d(?!\d)|: ")  # a plain word, a year or a label
 _BLANKS = frozenset(["", "-", "–", "—", "n/a", "#n/a", "null"])
 _NO_HEADER = (
     "no header row has a `name` column: start with name,ticker,aliases, or list only the names"
@@ -42,13 +44,33 @@ def read_companies(path: str | Path) -> list[Company]:
         lists = [each for each in sheets if each.columns] or [e for e in sheets if e.is_bare_list]
         if not lists:
             raise ValueError(_NO_HEADER)
-        companies = [company for sheet in lists for company in _companies(sheet)]
+        companies = [each for sheet in lists for each in _companies(_without_title(sheet, path))]
     except (ValueError, csv.Error) as error:
         raise InputError(f"the watchlist {path}: {error}") from None
     for sheet in sheets:
         if sheet not in lists:
             log.warning("%s: left out the sheet %r, which has no `name` header", path, sheet.name)
     return companies
+
+
+def _without_title(sheet: Sheet, path: str | Path) -> Sheet:
+    """Leave out the lines above a bare list that an empty row sets apart and that are no names."""
+    numbers = [int(place.split()[1]) for place, _ in sheet.rows]
+    gaps = [index for index in range(1, len(numbers)) if numbers[index] > numbers[index - 1] + 1]
+    if sheet.columns or len(gaps) != 1 or gaps[0] > min(_TITLE_LINES, len(numbers) - gaps[0] - 1):
+        return sheet
+    rows = list(sheet.rows)
+    for place, cells in sheet.rows[: gaps[0]]:
+        line = "".join(cells)
+        if len(short_forms(line)) > 1:  # it has a legal form
+            continue
+        if _IN_TITLE.search(line):
+            rows.remove((place, cells))
+            fate = "a title; if it is a company, put a `name` header above it"
+        else:
+            fate = "a company; if it is a title, put a `name` header under it"
+        log.warning("%s: took %r on %s for %s", path, line, place, fate)
+    return sheet._replace(rows=rows)
 
 
 def _companies(sheet: Sheet) -> Iterator[Company]:

@@ -13,7 +13,8 @@ from harvester.alerts.filters import Filter
 from harvester.alerts.inert import inert_line, inert_link
 from harvester.alerts.service import Service, ServiceError
 from harvester.alerts.tables import open_tables
-from harvester.crawler.config.settings import Config, OutputSettings
+from harvester.crawler.config.output_settings import OutputSettings
+from harvester.crawler.config.settings import Config
 from harvester.crawler.outputs import Output
 from harvester.crawler.records import Record
 from harvester.crawler.store.keys import digest

@@ -1,5 +1,5 @@
 from .config.settings import Config as Config
-from .config.settings import Site as Site
+from .config.site import Site as Site
 from .config.yaml_file import ConfigError as ConfigError
 from .outputs import Output as Output
 from .poller import Poller as Poller

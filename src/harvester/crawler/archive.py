@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from harvester.crawler.config.secrets import Secret, Secrets
-from harvester.crawler.config.settings import Site
+from harvester.crawler.config.site import Site
 from harvester.crawler.outputs.line_files import GzipLineFile, member
 from harvester.errors import HarvesterError, needs_extra
 from harvester.fetch import Response

@@ -15,7 +15,8 @@ import sqlalchemy as sa
 from harvester.article import Article
 from harvester.crawler.archive import Archive
 from harvester.crawler.collect.collector import Collector
-from harvester.crawler.config.settings import Config, Site
+from harvester.crawler.config.settings import Config
+from harvester.crawler.config.site import Site
 from harvester.crawler.monitor.health import SiteMonitor, watch_rounds
 from harvester.crawler.monitor.log import hiding
 from harvester.crawler.monitor.metrics import Metrics

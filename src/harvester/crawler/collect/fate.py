@@ -23,7 +23,7 @@ from harvester.crawler.collect.visit import (
     moment_of,
 )
 from harvester.crawler.config.schedule import page_backoff
-from harvester.crawler.config.settings import Site
+from harvester.crawler.config.site import Site
 from harvester.crawler.sources.listing import is_older, latest_time
 from harvester.crawler.sources.url_cues import looks_like_story
 from harvester.crawler.store.articles import Stored

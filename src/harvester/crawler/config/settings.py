@@ -3,222 +3,42 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
-from urllib.parse import urlsplit
+from typing import Annotated, Any, Self
 
 from pydantic import (
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
     PrivateAttr,
     SecretStr,
     ValidationError,
     ValidationInfo,
-    ValidatorFunctionWrapHandler,
     field_validator,
-    model_validator,
 )
 
-from harvester.crawler.config.plugins import from_alerts, load_extractors
-from harvester.crawler.config.secrets import Secrets, secrets_in
+from harvester.crawler.config.groups import Settings
+from harvester.crawler.config.output_settings import OutputSettings
+from harvester.crawler.config.plugins import from_alerts
+from harvester.crawler.config.secrets import Secrets
 from harvester.crawler.config.setting_types import (
-    CronText,
     FilePath,
-    Headers,
-    LinesPath,
-    LinkTemplate,
-    Patterns,
     Period,
     Proxy,
     Seconds,
-    Selectors,
-    SelectorText,
     WebUrl,
-    ZoneName,
     beside_config,
     listed,
 )
+from harvester.crawler.config.site import Site
 from harvester.crawler.config.yaml_file import (
     ConfigError,
     ConfigFile,
-    UnknownKeyError,
     problem_at,
     refusal,
-    suggest,
 )
 from harvester.crawler.store.database import store_url
-from harvester.crawler.store.keys import digest
 from harvester.errors import HarvesterError, InputError
-from harvester.plumbing.urls import key_text
-
-
-class Settings(BaseModel):
-    """A group of settings that refuses unknown keys. A key left blank keeps its default."""
-
-    model_config = ConfigDict(frozen=True, hide_input_in_errors=True, coerce_numbers_to_str=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _known_keys_only(cls, data: Any) -> Any:
-        data = cls._spelt_out(data)
-        if not isinstance(data, Mapping):
-            return data
-        for key in data:
-            if key not in cls.model_fields:
-                raise UnknownKeyError(str(key), cls.model_fields)
-        return {key: value for key, value in data.items() if value is not None}
-
-    @classmethod
-    def _spelt_out(cls, data: Any) -> Any:
-        """Expand the group's short form, if it has one."""
-        return data
-
-
-class Site(Settings):
-    """One home page, section, feed or sitemap, and how to read it."""
-
-    url: WebUrl
-    name: Annotated[str, Field(min_length=1, max_length=255)] | None = None
-    every: Period = 60.0
-    cron: CronText | None = None
-    links: SelectorText | None = None
-    link_template: LinkTemplate | None = None
-    include: Patterns = ()
-    exclude: Patterns = ()
-    depth: int = Field(1, ge=1, le=5)
-    selectors: Selectors = Field(default_factory=dict)
-    extractors: str | None = None
-    render: bool = False
-    attachments: bool = False
-    headers: Headers = Field(default_factory=dict, repr=False)
-    proxy: Proxy | None = None
-    timezone: ZoneName | None = None
-    max_age: Period | None = None
-    max_image_age: Seconds | None = None
-    fetch: Literal["content", "image", "nothing"] = "content"
-    backfill: int = Field(100, ge=0)
-    retries: int = Field(3, ge=0)
-    quiet_after: Period = 86400.0
-
-    _secrets: Secrets = PrivateAttr(default_factory=Secrets)
-    _secret_headers: dict[str, str] = PrivateAttr(default_factory=dict)
-
-    @property
-    def secrets(self) -> Secrets:
-        """What the environment put in `url` and `link_template`."""
-        return self._secrets
-
-    @property
-    def secret_headers(self) -> dict[str, str]:
-        """The `headers` that hold something from the environment."""
-        return self._secret_headers
-
-    @cached_property
-    def source(self) -> str:
-        """The name that the site's articles carry."""
-        return self.name or urlsplit(self.url).hostname or ""
-
-    @cached_property
-    def address(self) -> str:
-        """The URL without any user name, password or secret."""
-        return self.secrets.mask(key_text(self.url))
-
-    @cached_property
-    def key(self) -> str:
-        """What the store knows the site by. It outlasts a change of any setting but `url`."""
-        return digest(key_text(self.url))
-
-    @classmethod
-    def _spelt_out(cls, data: Any) -> Any:
-        return {"url": data} if isinstance(data, str) else data
-
-    @field_validator("extractors")
-    @classmethod
-    def _importable(cls, path: str, info: ValidationInfo) -> str:
-        try:
-            load_extractors(path, beside_config(Path(), info))
-        except InputError as error:
-            raise ValueError(str(error)) from None
-        return path
-
-    @model_validator(mode="wrap")
-    @classmethod
-    def _with_secrets(
-        cls, data: Any, validate: ValidatorFunctionWrapHandler, info: ValidationInfo
-    ) -> Any:
-        site = validate(data)
-        if fillings := (info.context or {}).get("fillings"):
-            urls = (cls._spelt_out(data).get(key) for key in ("url", "link_template"))
-            found = (each for url in urls if url for each in secrets_in(url, fillings.get(url, ())))
-            site._secrets = Secrets(frozenset(found))
-            site._secret_headers = {k: v for k, v in site.headers.items() if v in fillings}
-        return site
-
-    @model_validator(mode="after")
-    def _one_schedule(self) -> Self:
-        if self.cron and "every" in self.model_fields_set:
-            raise ValueError("give either `every` or `cron`, not both")
-        return self
-
-
-class KafkaSettings(Settings):
-    """`options` are librdkafka's own properties, such as those for TLS and SASL."""
-
-    servers: Annotated[tuple[str, ...], BeforeValidator(listed)]
-    topic: str = Field(pattern=r"^[A-Za-z0-9._-]{1,249}$")
-    options: dict[str, str | int | bool] = Field({}, repr=False)
-
-
-@dataclass(frozen=True)
-class OutputClass:
-    """`module:Class` in `outputs/`. It is imported on first use, and called with its setting."""
-
-    path: str
-    in_alerts: bool = False  # then it is there, and gets its whole item and the config
-
-
-class OutputSettings(Settings):
-    """One item of `outputs`. A kind of output is its class, and its line here."""
-
-    jsonl: Annotated[LinesPath | None, OutputClass("jsonl:JsonLinesFile")] = None
-    kafka: Annotated[KafkaSettings | None, OutputClass("kafka:KafkaOutput")] = None
-    stdout: Annotated[bool, OutputClass("jsonl:StandardOutput")] = False
-    notify: Annotated[SecretStr | None, OutputClass("notify:Notify", in_alerts=True)] = None
-    match: str | None = None
-
-    def chosen(self) -> list[tuple[str, OutputClass]]:
-        """Return the kinds that the item names, with their classes. A valid one names one."""
-        return [
-            (kind, mark)
-            for kind, field in type(self).model_fields.items()
-            for mark in field.metadata
-            if isinstance(mark, OutputClass) and getattr(self, kind)
-        ]
-
-    @classmethod
-    def _spelt_out(cls, data: Any) -> Any:
-        if data == "stdout":
-            return {"stdout": True}
-        if isinstance(data, Mapping) and data.get("stdout", False) in (None, {}):
-            return {**data, "stdout": True}
-        if isinstance(data, str) and "://" in data:  # which may be a secret
-            raise ValueError("write a URL as `- notify: URL`")
-        if isinstance(data, str) and data not in cls.model_fields:
-            raise ValueError(f"unknown output {data!r}: {suggest(data, cls.model_fields)}")
-        return {} if isinstance(data, str) else data
-
-    @model_validator(mode="after")
-    def _one_kind(self) -> Self:
-        if len(self.chosen()) != 1:
-            raise ValueError(
-                "each output is one list item: `- stdout`, `- jsonl: FILE`, `- notify: URL` "
-                "or `- kafka: {servers: HOST:PORT, topic: NAME}`"
-            )
-        return self
 
 
 class MetricsSettings(Settings):

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from harvester.crawler.config.settings import Site
+from harvester.crawler.config.site import Site
 
 
 class Flag(StrEnum):

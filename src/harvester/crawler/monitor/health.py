@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
-from harvester.crawler.config.settings import Site
+from harvester.crawler.config.site import Site
 from harvester.crawler.monitor.alarms import Flag, selector_subject
 from harvester.crawler.monitor.log import cause, log
 from harvester.crawler.monitor.saved import Health

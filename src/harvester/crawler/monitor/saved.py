@@ -12,7 +12,7 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from harvester.crawler.config.schedule import Cron, site_backoff
-from harvester.crawler.config.settings import Site
+from harvester.crawler.config.site import Site
 from harvester.crawler.monitor.alarms import Alarms
 from harvester.crawler.store.database import StoreError
 from harvester.crawler.store.tables import sites

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from pydantic import SecretStr
 
+from harvester.crawler.config.output_settings import KafkaSettings, OutputClass, OutputSettings
 from harvester.crawler.config.plugins import from_alerts
-from harvester.crawler.config.settings import Config, KafkaSettings, OutputClass, OutputSettings
+from harvester.crawler.config.settings import Config
 from harvester.crawler.outputs import Output
 from harvester.crawler.store.keys import digest
 

@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from harvester.crawler.config.schedule import site_backoff
-from harvester.crawler.config.settings import Site
+from harvester.crawler.config.site import Site
 from harvester.crawler.sources.findings import Known, Round, newest_first
 from harvester.crawler.sources.index_pages import MAX_SECTIONS
 from harvester.crawler.sources.listing import (

@@ -12,7 +12,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from harvester.crawler.config.settings import Site
+from harvester.crawler.config.site import Site
 from harvester.crawler.sources.listing import Entry, is_older
 from harvester.crawler.store import reissues
 from harvester.crawler.store.keys import digest, url_key
