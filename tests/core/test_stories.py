@@ -127,3 +127,17 @@ def test_any_text_is_a_copy_of_itself():
         text = "".join(rng.choices(signs, k=rng.randrange(600)))
         if sketched := sketch({"title": text[:9], "text": text, "url": text[:20]}):
             assert is_copy(sketched, Sketch.from_bytes(sketched.to_bytes()))
+
+
+@pytest.mark.parametrize("other", ["fastcoin", "Alpha Capital Partners"])
+def test_a_sites_warnings_may_name_their_firm_in_lower_case(other):
+    def warning(firm):
+        text = (
+            f"We believe that {firm} may be offering financial services without our permission. "
+            "You should avoid dealing with this firm, and beware of scams. If you do deal with "
+            "it, you will have no access to the ombudsman, nor to the compensation scheme if "
+            f"things go wrong. Its website is {firm.split()[0].lower()}.example"
+        )
+        return sketch({"title": "Warning", "text": text, "url": "https://example.org/1"})
+
+    assert not is_copy(warning("quickcoin"), warning(other))

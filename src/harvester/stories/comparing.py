@@ -7,6 +7,7 @@ A false join hides an alert and a missed one only repeats it, so doubt means no.
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -43,6 +44,7 @@ def is_copy(one: Sketch, other: Sketch) -> bool:
         return False
     of_one_site = _of_one_site(one, other)
     is_doubtful, edits = first == PERHAPS, set[tuple[int, ...]]()
+    swaps = deque[set[int]](maxlen=_EDITS)
     for ours, theirs in _paired(_gaps(one, shared), _gaps(other, others_shared)):
         if not theirs:
             if ours.before and ours.after and (of_one_site or not ours.closes):
@@ -63,6 +65,10 @@ def is_copy(one: Sketch, other: Sketch) -> bool:
         if weight >= FACT or shorter > _PASSAGE or (weight == PERHAPS and edit in edits):
             return False
         is_doubtful |= weight == PERHAPS or (_may_be_name(ours) and _may_be_name(theirs))
+        if of_one_site:  # a name may be in lower case, as a web shop's is
+            changed = set(ours.words) ^ set(theirs.words)
+            is_doubtful |= changed in swaps or _heaviest([*changed]) >= FACT
+            swaps.append(changed)
         edits.add(edit)
     return not is_doubtful or len(edits) >= _EDITS
 
