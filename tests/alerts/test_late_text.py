@@ -1,13 +1,18 @@
 """Text that comes after its article went out still reaches those who wait for its words."""
 
+import asyncio
+import threading
 from pathlib import Path
 
 import pytest
 
+from harvester.crawler import Config, Output, Poller
+from harvester.crawler.store import articles
+from harvester.crawler.store.database import reading
 from tests import pdfs
 from tests.alerts.test_notify import Wire, once, titles
 from tests.crawler.news import config_file
-from tests.localsite import PARAGRAPHS, Reply, article_page
+from tests.localsite import PARAGRAPHS, LocalSite, Reply, article_page
 
 TITLE = "Northern quay to reopen"
 LATE = ["Birchwood is suspected of fraud in the tender for the works, the prosecutor said.", "No."]
@@ -55,3 +60,37 @@ def test_late_text_is_matched_and_nothing_repeats(tmp_path, monkeypatch, part):
     assert titles("late.jsonl") == [TITLE]
     assert titles("all.jsonl") == titles("early.jsonl") == [TITLE, "Old"]
     assert ["fraud" in message["message"] for message in wire.taken] == [False, True]
+
+
+def test_text_that_comes_during_a_send_is_sent_after_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    class Slow(Output):
+        name, texts, is_down = "slow", [], True
+
+        def wants_filled(self, before):
+            return True
+
+        async def send(self, records):
+            if self.is_down:
+                raise OSError("down")
+            self.texts += [record.fields["text"] for record in records]
+            sending.set()
+            async with asyncio.timeout(30):
+                while not is_filled():
+                    await asyncio.sleep(0.05)
+
+    def is_filled():
+        with reading(config.store) as connection:
+            return all(record.fields["text"] for record in articles.stream(connection))
+
+    with LocalSite() as site:
+        sending, output = threading.Event(), Slow()
+        item = f"<item><title>{TITLE}</title><link>{site.add('/story', status=503)}</link></item>"
+        url = site.add("/feed", f"<rss><channel>{item}</channel></rss>", content_type="text/xml")
+        config = Config.load(config_file({"url": url, "retries": 0}))
+        asyncio.run(Poller(config, outputs=[output], once=True).run())
+        output.is_down = False
+        site.routes["/story"] = lambda _: sending.wait(30) and Reply(article_page(TITLE))
+        asyncio.run(Poller(config, outputs=[output], once=True).run())
+    assert [bool(text) for text in output.texts] == [False, True]

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
+
+import sqlalchemy as sa
 
 from harvester.crawler.monitor.log import cause, log
 from harvester.crawler.outputs import Output, OutputClosedError
+from harvester.crawler.records import Record
 from harvester.crawler.services import wait
-from harvester.crawler.store import outbox
+from harvester.crawler.store import articles, outbox
 from harvester.crawler.store.threaded import Store
 from harvester.plumbing.backoff import backoff
 
@@ -77,11 +81,17 @@ class Dispatcher:
         while records := await self._store.run(outbox.next_records, self._poller, self._name, size):
             self._unsure = True
             await self.output.send(records)
-            await self._store.run(outbox.settle, self._name, [record.seq for record in records])
+            await self._store.run(self._settle, records)
             self._unsure = False
             self.delivered += len(records)
             if len(records) < size:
                 return
+
+    def _settle(self, connection: sa.Connection, records: Sequence[Record]) -> None:
+        """An article that was filled in while it was being sent may be owed still."""
+        filled = articles.filled_since(connection, records)
+        done = (e for e in records if not (e.seq in filled and self.output.wants_filled(e)))
+        outbox.settle(connection, self._name, [record.seq for record in done])
 
     async def _reconcile(self) -> None:
         if not self._unsure:

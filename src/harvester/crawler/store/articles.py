@@ -39,6 +39,7 @@ _COMPANIES = (
     .where(article_companies.c.article.in_(_NUMBERS))
     .order_by(article_companies.c.position)
 )
+_FETCHED = sa.select(articles.c.seq, articles.c.fetched_at).where(articles.c.seq.in_(_NUMBERS))
 _LATEST = 20  # articles of a site, or with a key that a site may give to thousands
 
 
@@ -126,6 +127,13 @@ def fill(connection: sa.Connection, record: Record, keys: Keys, traits: int) -> 
     connection.execute(article_companies.delete().where(article_companies.c.article == seq))
     _insert_companies(connection, seq, record.companies)
     return before
+
+
+def filled_since(connection: sa.Connection, records: Sequence[Record]) -> set[int]:
+    """Return the row numbers of the records that `fill` has outdated since they were loaded."""
+    loaded = {record.seq: record.fetched_at for record in records}
+    rows = connection.execute(_FETCHED, {"numbers": list(loaded)})
+    return {seq for seq, fetched_at in rows if fetched_at != loaded[seq]}
 
 
 def _rows(record: Record) -> tuple[dict[str, Any], dict[str, Any]]:
