@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from harvester.extractors.authors.bylines import Byline, find_bylines
 from harvester.extractors.authors.east_asian import is_outlet
@@ -80,9 +81,8 @@ def _without_employers(names: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _line_with(name: str, near: Nearby) -> str | None:
-    texts: list[str] = near.tree.texts
-    name = name.casefold()
-    for block in (*near.head, *near.tail):
+    texts, name = near.tree.texts, name.casefold()
+    for block in chain(near.head, near.tail):
         if name in (line := texts[block][:200].casefold()):
             return line
     return None
