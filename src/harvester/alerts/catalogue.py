@@ -42,13 +42,13 @@ _UPDATE = mentions.update().where(mentions.c.article == sa.bindparam("seq"))
 class Catalogue:
     """The index of a config's store, by its watchlist if it has one. Close it after use."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, interrupted: threading.Event | None = None) -> None:
         self._path = config.watchlist
         self.companies: list[Company] = []
         self.fingerprint = ""  # of the watchlist, once it is read
         self._watchlist: Watchlist | None = None
         self.engine = open_tables(config.store)
-        self.interrupted = threading.Event()
+        self.interrupted = interrupted or threading.Event()
 
     def close(self) -> None:
         self.engine.dispose()

@@ -31,8 +31,17 @@ class Indexer(Output):
     name = "related"
 
     def __init__(self, config: Config) -> None:
-        self._catalogue = Catalogue(config)
+        self._config = config
         self._turn = threading.Lock()
+        self._closing = threading.Event()
+        # Without a watchlist nothing waits for the index, so neither does the poller's start.
+        self._opened = Catalogue(config, self._closing) if config.watchlist else None
+
+    @property
+    def _catalogue(self) -> Catalogue:
+        """This may connect to the store, so use it only in turn."""
+        self._opened = self._opened or Catalogue(self._config, self._closing)
+        return self._opened
 
     async def send(self, records: Sequence[Record]) -> None:
         numbers = [record.seq for record in records]
@@ -48,8 +57,12 @@ class Indexer(Output):
             await self.close()
 
     async def _keep_up(self) -> None:
-        outdated = partial(self._catalogue.outdated, with_companies=False, patience=PATIENCE)
-        add = partial(self._catalogue.add, with_companies=False)
+        def outdated() -> Sequence[int]:
+            return self._catalogue.outdated(with_companies=False, patience=PATIENCE)
+
+        def add(numbers: Sequence[int]) -> None:
+            self._catalogue.add(numbers, with_companies=False)
+
         while True:
             await asyncio.sleep(_ROUND_SECONDS)
             with suppress(StoreError):  # the poller reports it, and a search can do without
@@ -65,15 +78,16 @@ class Indexer(Output):
 
     async def related(self, keyword: str, limit: int) -> Ranking:
         """Do as `Catalogue.related`, without blocking the event loop."""
-        if self._catalogue.interrupted.is_set():
+        if self._closing.is_set():
             raise HarvesterError("the poller has stopped")
         return await self._in_turn(lambda: self._catalogue.related(keyword, limit))
 
     async def close(self) -> None:
-        if self._catalogue.interrupted.is_set():
+        if self._closing.is_set():
             return
-        self._catalogue.interrupted.set()
-        await asyncio.wait([self._in_turn(self._catalogue.close)], timeout=_CLOSE_SECONDS)
+        self._closing.set()
+        closed = self._in_turn(lambda: self._opened.close() if self._opened else None)
+        await asyncio.wait([closed], timeout=_CLOSE_SECONDS)
 
     def _in_turn(self, call: Callable[[], T]) -> asyncio.Future[T]:
         def run() -> T:
