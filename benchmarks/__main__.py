@@ -75,13 +75,14 @@ def _plot(points: dict[str, tuple[float, float]], path: Path) -> None:
 
     figure = Figure((7, 4), layout="tight")
     axes = figure.subplots()
+    slowest = max(points.values())[0]
     for tool, (ms, score) in points.items():
         colour = "#c2410c" if tool == "harvester" else "#475569"
         axes.scatter(1000 / ms, score, color=colour)
         axes.annotate(
             tool,
             (1000 / ms, score),
-            xytext=(0, 7),
+            xytext=(0, -14 if ms == slowest else 7),  # it has a close neighbour
             textcoords="offset points",
             ha="center",
             color=colour,

@@ -41,7 +41,7 @@ class Run:
 
 
 def run(command: list[str | Path], cores: int) -> Run:
-    """Run a command in an empty folder; its results are the lines of the files it leaves."""
+    """Run a command in an empty folder; its results are the lines of its visible files."""
     allowed = sorted(os.sched_getaffinity(0))[:cores]
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as errors:
         started = time.perf_counter()
@@ -51,7 +51,7 @@ def run(command: list[str | Path], cores: int) -> Run:
         status = process.wait()
         seconds = time.perf_counter() - started
         results = 0
-        for path in filter(Path.is_file, Path(scratch).rglob("*")):
+        for path in filter(Path.is_file, Path(scratch).rglob("[!.]*")):
             with path.open("rb") as file:
                 results += sum(1 for _ in file)
         # Status 1 is expected: a corpus holds a few bot checks and error pages.

@@ -16,11 +16,12 @@ FLOORS = {
     "segments": 0.92,
     "magic": 0.81,
     "wcxb-other": 0.65,
-    "title": 0.89,
+    "title": 0.91,
     "summary": 0.67,
-    "date": 0.87,
-    "authors": 0.78,
-    "articles recognised": 0.975,
+    "date": 0.885,
+    "authors": 0.795,
+    "articles recognised": 0.99,
+    "listings rejected": 0.69,
 }
 
 
