@@ -68,6 +68,7 @@ def mariadb_server():
     url = f"mysql+pymysql://root@127.0.0.1:{port}/mysql"
     with tempfile.TemporaryDirectory() as folder:
         common = ["--no-defaults", f"--datadir={folder}/data", "--innodb-log-file-size=8M"]
+        common += [f"--tmpdir={folder}"]  # in a shared one, servers delete each other's tables
         common += ["--user=root"] if os.geteuid() == 0 else []
         setup = [install, *common, "--auth-root-authentication-method=normal", "--skip-test-db"]
         subprocess.run(setup, check=True, capture_output=True)
