@@ -61,11 +61,11 @@ def run(args: argparse.Namespace) -> int:
 
         return run_on_cluster(args, inputs, job, layout)
     if not args.unique:
-        return _run_here(args, inputs, job, layout, is_copy=None)
+        return _run_here(args, inputs, job, layout, single, is_copy=None)
     from harvester.batch.unique import Copies
 
     with Copies() as copies:
-        return _run_here(args, inputs, job, layout, is_copy=copies.has_met)
+        return _run_here(args, inputs, job, layout, single, is_copy=copies.has_met)
 
 
 def _run_here(
@@ -73,9 +73,9 @@ def _run_here(
     inputs: list[Input],
     job: Job[Any],
     layout: Layout,
+    single: bool,
     is_copy: Callable[[bytes], bool] | None,
 ) -> int:
-    single = _is_single(args, inputs)
     with wrong_call():
         check_output(args.output, [*inputs, *(Path(name) for name in args.input)])
         sink = sink_for(args, layout, single, is_copy)
