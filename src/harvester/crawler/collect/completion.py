@@ -11,7 +11,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from harvester.article import Article
-from harvester.crawler.monitor.log import cause
+from harvester.crawler.monitor.log import reason_of
 from harvester.extractors import Attachment
 from harvester.extractors.evidence import Evidence
 from harvester.joining import Story, appended
@@ -63,4 +63,4 @@ def _may_be_pdf(file: Attachment) -> bool:
 def _reason(error: BaseException) -> str:
     if not isinstance(error, Exception):  # the poller is stopping
         raise error
-    return getattr(error, "reason", None) or cause(error)
+    return reason_of(error)

@@ -24,7 +24,7 @@ from harvester.crawler.collect.visit import (
     moment_of,
 )
 from harvester.crawler.monitor.health import SiteMonitor
-from harvester.crawler.monitor.log import cause
+from harvester.crawler.monitor.log import cause, reason_of
 from harvester.crawler.services import Services
 from harvester.crawler.sources.listing import Entry, Rules, is_older, latest_time
 from harvester.crawler.store.links import Link
@@ -141,7 +141,7 @@ class Visitor:
 
 
 def trouble_of(entry: Entry, error: Exception) -> Trouble:
-    reason = getattr(error, "reason", None) or cause(error)
+    reason = reason_of(error)
     if isinstance(error, NotHTMLError):
         is_text_file = "text/plain" in reason and (entry.is_file or str(entry.url).endswith(".txt"))
         if is_text_file or not _NO_FILE.search(reason):

@@ -31,3 +31,8 @@ def cause(error: Exception) -> str:
         return str(error)
     log.debug("unexpected error", exc_info=error)
     return f"{type(error).__name__}: {error}"
+
+
+def reason_of(error: Exception) -> str:
+    """The cause without the URL that a failed download opens with."""
+    return getattr(error, "reason", None) or cause(error)
