@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from datetime import datetime, tzinfo
-from functools import cached_property
 from itertools import chain
 
 from harvester.errors import InputError
@@ -14,6 +13,7 @@ from harvester.page.parsing import Element, Markup, is_pdf, parse, parse_pdf
 from harvester.page.selectors import compile_selectors
 from harvester.page.tree import DensityTree
 from harvester.page.tree.headline import find_headline
+from harvester.plumbing.lazy import cached_property
 from harvester.plumbing.urls import absolute, redact
 from harvester.plumbing.zones import resolve_timezone
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
 
 from harvester import lexicon
 from harvester.page.metadata.site import SEPARATOR, SiteNames
 from harvester.page.metadata.values import plain
 from harvester.page.page import Page
+from harvester.plumbing.lazy import cached_property
 
 LONGEST = 300
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\W_\u0e00-\u0e7f\u3040-\u9fff]+")

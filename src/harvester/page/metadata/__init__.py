@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from harvester.page.metadata.linked_data import LinkedData
@@ -12,6 +11,7 @@ from harvester.page.metadata.values import listed, plain, well_formed
 from harvester.page.parsing import Element
 from harvester.page.tree import DensityTree
 from harvester.page.tree.tags import tag_set
+from harvester.plumbing.lazy import cached_property
 from harvester.plumbing.urls import absolute
 
 if TYPE_CHECKING:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -20,6 +19,7 @@ from harvester.page.tree.standfirst import mark_standfirst
 from harvester.page.tree.tags import CODES
 from harvester.page.tree.text import SUPERSCRIPTS, tidy, tidy_code
 from harvester.page.tree.tooltips import drop_tooltips
+from harvester.plumbing.lazy import cached_property
 
 _NUMERIC = re.compile(r"[\d\s,+−-]{1,12}")
 _TITLE_SEPARATOR = re.compile(r" (?:[-–—|»·]|::) ")
