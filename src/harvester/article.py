@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from datetime import date, datetime, tzinfo
-from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from harvester.errors import InputError, NotHTMLError
@@ -13,17 +12,17 @@ from harvester.extractors import Attachment, Extractors
 from harvester.extractors.evidence import Evidence, Origin
 from harvester.extractors.kinds import PageKind
 from harvester.extractors.reading import ADDRESS, FILES, FLAG, KIND, NAMES, TEXT, Shape, read_fields
-from harvester.formats.addresses import images_of, links_of, videos_of
+from harvester.formats.addresses import Addresses, addresses_of
 from harvester.formats.blocks import Body
 from harvester.formats.text import to_text
 from harvester.page.document import Document, UrlLike
 from harvester.page.page import Page
 from harvester.page.parsing import Markup
 from harvester.page.selectors import compile_selectors
+from harvester.plumbing.lazy import cached_property
 from harvester.plumbing.zones import resolve_timezone
 
 _STANDARD = Extractors()
-_ADDRESS_LISTS = ("links", "images", "videos")
 
 
 def _extracted(shape: Shape, default: object = None) -> Any:
@@ -88,15 +87,19 @@ class Article:
 
     @cached_property
     def links(self) -> tuple[str, ...]:
-        return links_of(self.body)
+        return self._addresses.links
 
     @cached_property
     def images(self) -> tuple[str, ...]:
-        return images_of(self.body)
+        return self._addresses.images
 
     @cached_property
     def videos(self) -> tuple[str, ...]:
-        return videos_of(self.body)
+        return self._addresses.videos
+
+    @cached_property
+    def _addresses(self) -> Addresses:
+        return addresses_of(self.body)
 
     attachments: tuple[Attachment, ...] = _extracted(FILES, ())
     next_page: str | None = _extracted(ADDRESS)
@@ -151,7 +154,7 @@ class Article:
         article = cls(**values, body=body, declared_language=record.get("language"))
         if "language" in record:  # as recorded, whatever it would be taken for today
             vars(article)["language"] = record["language"]
-        for name in _ADDRESS_LISTS:  # the record may have these without `html`
+        for name in Addresses._fields:  # the record may have these without `html`
             if record.get(name) is not None:
                 vars(article)[name] = _from_json(name, record[name])
         return article
@@ -177,7 +180,7 @@ _RECORDED = {each.name for each in fields(Article) if "unrecorded" not in each.m
 FIELDS = tuple(
     name
     for name, member in vars(Article).items()
-    if name in _RECORDED or isinstance(member, property | cached_property)
+    if name in _RECORDED or (name[0] != "_" and isinstance(member, property | cached_property))
 )
 
 
@@ -244,7 +247,7 @@ def _from_json(name: str, value: Any) -> Any:
     readers: dict[str, Callable[[Any], object]] = {
         **dict.fromkeys(("published", "modified"), date.fromisoformat),
         **dict.fromkeys(("published_at", "modified_at"), datetime.fromisoformat),
-        **dict.fromkeys(_ADDRESS_LISTS, tuple),
+        **dict.fromkeys(Addresses._fields, tuple),
         "attachments": lambda files: tuple(Attachment(one["url"], one["name"]) for one in files),
         "is_paywalled": {True: True, False: False}.__getitem__,
         "page_kind": PageKind,
@@ -257,10 +260,8 @@ def _from_json(name: str, value: Any) -> Any:
 
 
 def _json_ready(value: object) -> object:
-    if isinstance(value, PageKind):
-        return value.value
     if value is None or isinstance(value, str):
-        return value
+        return value.value if isinstance(value, PageKind) else value
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, Attachment):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 import harvester
-from harvester.formats.addresses import images_of, links_of, videos_of
+from harvester.formats.addresses import addresses_of
 from harvester.formats.html import to_html
 from harvester.formats.markdown import to_markdown
 from tests.core.pages import URL, page
@@ -178,7 +178,7 @@ CLIP = "https://www.youtube.com/embed/a_b"
 )
 def test_players_stay_as_links_and_other_frames_go(markup, videos):
     article = harvester.extract(page(markup), url=URL)
-    assert list(videos_of(article.body)) == videos
+    assert list(article.videos) == videos
     assert article.text == harvester.extract(page()).text
     for rendered in (article.html, RENDERER.render(article.markdown)):
         assert lxml.html.fromstring(rendered).xpath("//@href") == videos
@@ -196,9 +196,9 @@ POINTING = (
 def test_what_a_body_points_to_survives_a_record():
     article, site = whole(POINTING), "https://news.example.com"
     for body in (article.body, harvester.Article.from_dict(article.to_dict(["html", "text"])).body):
-        assert links_of(body) == (f"{site}/b", f"{site}/a")
-        assert images_of(body) == (f"{site}/1.jpg", f"{site}/2.jpg")
-        assert videos_of(body) == (CLIP, f"{site}/3.mp3")
+        assert addresses_of(body).links == (f"{site}/b", f"{site}/a")
+        assert addresses_of(body).images == (f"{site}/1.jpg", f"{site}/2.jpg")
+        assert addresses_of(body).videos == (CLIP, f"{site}/3.mp3")
         assert (to_markdown(body), to_html(body)) == (article.markdown, article.html)
 
 

@@ -2,25 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from typing import NamedTuple
 
-from harvester.formats.blocks import Body
+from harvester.formats.blocks import Block, Body, Group, Paragraph, Picture
 from harvester.plumbing.urls import absolute
 
-
-def links_of(body: Body) -> tuple[str, ...]:
-    marks = (mark for paragraph in body.paragraphs() for mark in paragraph.marks)
-    return _resolved((mark.href for mark in marks if mark.tag == "a"), body)
+_Lists = tuple[list[str], list[str], list[str]]
 
 
-def images_of(body: Body) -> tuple[str, ...]:
-    return _resolved((picture.src for picture in body.pictures()), body)
+class Addresses(NamedTuple):
+    links: tuple[str, ...]
+    images: tuple[str, ...]
+    videos: tuple[str, ...]  # the players, those of sound included
 
 
-def videos_of(body: Body) -> tuple[str, ...]:
-    """Return the players, those of sound included."""
-    return _resolved((player.src for player in body.players()), body)
+def addresses_of(body: Body) -> Addresses:
+    written: _Lists = ([], [], [])
+    _collect(body.blocks, written)
+    return Addresses(*[_resolved(addresses, body.base_url) for addresses in written])
 
 
-def _resolved(addresses: Iterable[str], body: Body) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(url for one in addresses if (url := absolute(one, body.base_url))))
+def _collect(blocks: tuple[Block, ...], written: _Lists) -> None:
+    links, images, videos = written
+    for block in blocks:
+        if isinstance(block, Paragraph):
+            if block.marks:
+                links += [mark.href for mark in block.marks if mark.tag == "a"]
+        elif isinstance(block, Group):
+            _collect(block.children, written)
+        else:
+            (images if isinstance(block, Picture) else videos).append(block.src)
+
+
+def _resolved(addresses: list[str], base_url: str | None) -> tuple[str, ...]:
+    urls = [absolute(one, base_url) for one in dict.fromkeys(addresses)]
+    return tuple(dict.fromkeys(filter(None, urls)))

@@ -77,9 +77,6 @@ class Body(NamedTuple):
     def pictures(self) -> Iterator[Picture]:
         return leaves(self.blocks, Picture)
 
-    def players(self) -> Iterator[Player]:
-        return leaves(self.blocks, Player)
-
 
 def leaves(blocks: tuple[Block, ...], kind: type[_Leaf]) -> Iterator[_Leaf]:
     """Yield the blocks of one kind, at any depth."""

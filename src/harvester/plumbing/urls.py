@@ -103,11 +103,14 @@ def absolute(href: str | None, base: str | None, schemes: tuple[str, ...] = _WEB
     """Resolve `href` as a browser would; `None` if it cannot be, or has another scheme."""
     if not href or not (href := href.strip()):
         return None
-    if _PLAIN.fullmatch(href) and href.startswith(schemes):
-        return href
+    url = href
+    if base and href[0] == "/" and href[1:2] != "/":
+        url = "/".join(base.split("/", 3)[:3]) + href
+    if "?" not in url and url.startswith(schemes) and _PLAIN.fullmatch(url):
+        return url
     try:
         if base:
-            url: str = join_url(base, href)
+            url = join_url(base, href)
         else:
             url = normalize_url(f"https:{href}" if href.startswith("//") else href)
     except ValueError:
