@@ -16,7 +16,7 @@ _END_TIME = re.compile(r" ?[-–—~〜] ?\d\d?[:.]\d\d")
 _SHORTEST_PROSE = 60  # bytes
 _REACH = 12
 # Two Chinese, Japanese or Korean characters say about as much as a word.
-_WORD = re.compile(r"[\u3040-\ud7a3]{2}|[^\W\d\u3040-\ud7a3]{3,}")
+_WORD = r"[\u3040-\ud7a3]{2}|[^\W\d\u3040-\ud7a3]{3,}"  # slow to compile, and seldom needed
 
 
 def follows_prose(near: Nearby, block: int) -> bool:
@@ -53,13 +53,13 @@ def is_of_linked_page(near: Nearby, block: int, mention: Mention, label: str | N
     tree = near.tree
     if not tree.link_share[block] or not follows_prose(near, block):
         return False
-    words = len(_WORD.findall(f"{mention.before} {mention.after}"))
+    words = len(re.findall(_WORD, f"{mention.before} {mention.after}"))
     for node in tree.nodes_in(block):
         if tree.tag[node] == CODES["a"]:
             text = tree.node_text(node)
             if mention.spelling in text:
-                return len(_WORD.findall(text.replace(mention.spelling, " "))) > 1 + bool(label)
-            if not label and (linked := len(_WORD.findall(text))) > 3 and words - linked < 2:
+                return len(re.findall(_WORD, text.replace(mention.spelling, " "))) > 1 + bool(label)
+            if not label and (linked := len(re.findall(_WORD, text))) > 3 and words - linked < 2:
                 return True
     return False
 

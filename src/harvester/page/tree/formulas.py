@@ -6,7 +6,6 @@ import re
 from itertools import islice
 
 from harvester.page.tree.flow import Flow
-from harvester.page.tree.notation import from_katex, from_mathml
 from harvester.page.tree.roles import Role
 from harvester.page.tree.tags import CODES, tag_set
 from harvester.page.tree.text import tidy
@@ -46,6 +45,8 @@ def write_formulas(flow: Flow, named: int) -> None:
 
 
 def _drawn(flow: Flow) -> dict[int, str]:
+    from harvester.page.tree.notation import from_katex, from_mathml
+
     is_math = flow.tag == CODES["math"]
     is_formula = is_math | (flow.tag == CODES["mjx-container"])
     is_formula |= (flow.own_roles & Role.FORMULA != 0) & ~flow.is_block

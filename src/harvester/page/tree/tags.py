@@ -35,7 +35,7 @@ CODES |= dict.fromkeys(("mml:math", "m:math"), CODES["math"])
 
 def codes_of(elements: list[Element]) -> Ints:
     tags = map(attrgetter("tag"), elements)
-    return np.fromiter(map(CODES.get, tags, repeat(0)), np.int64, len(elements))
+    return np.frombuffer(bytes(map(CODES.get, tags, repeat(0))), np.uint8).astype(np.int64)
 
 
 def tag_set(names: str) -> Flags:
