@@ -27,7 +27,7 @@ Record = Mapping[str, Any]
 FORMATS: dict[str, type[Layout]] = {}  # by name; each subclass enters itself
 
 # JSON allows these raw, but line readers split at some and terminals obey others.
-_RAW_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029]")
+_RAW_IN_JSON = {chr(code): f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 # A spreadsheet that splits at semicolons or tabs sees no quoting, so for it a cell also starts
 # after one of those, or after a line break.
@@ -207,7 +207,10 @@ class Writer(Output):
 
 def json_text(value: object, indent: int | None = None) -> str:
     text = json.dumps(value, ensure_ascii=False, indent=indent)
-    return _RAW_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+    for raw, escaped in _RAW_IN_JSON.items():
+        if raw in text:  # all these searches take a sixth of the time of one pattern's
+            text = text.replace(raw, escaped)
+    return text
 
 
 def plain_text(value: object) -> str:

@@ -6,7 +6,9 @@ import re
 from contextlib import ExitStack
 from dataclasses import KW_ONLY, dataclass, field, replace
 from datetime import datetime
+from functools import partial
 from io import BufferedReader
+from itertools import islice
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, ClassVar, Protocol, Self, TypeAlias
@@ -15,6 +17,7 @@ from harvester.errors import InputError, LimitError, NotHTMLError, NotHTMLRespon
 from harvester.page.parsing import MAX_BYTES, Markup, is_pdf
 from harvester.plumbing.compression import READ_ERRORS, unpacked
 
+_PIECE = 1 << 19
 _OPENS_AS_HTML = re.compile(
     rb"(?:\xef\xbb\xbf)?(?:\s*<[?!][^>]*>)*+\s*"
     rb"<(?:html|head|meta|title|link|script|style|body|main|article|div|h1|p)[\s>]",
@@ -104,7 +107,9 @@ def read_file(file: PathLike[str] | BufferedReader) -> Document:
             stream = (
                 own.enter_context(Path(file).open("rb")) if isinstance(file, PathLike) else file
             )
-            content = unpacked(stream).read(MAX_BYTES + 1)
+            # Asked for the limit at once, a stream maps that much fresh memory for every page.
+            pieces = iter(partial(unpacked(stream).read, _PIECE), b"")
+            content = b"".join(islice(pieces, MAX_BYTES // _PIECE + 1))
     except READ_ERRORS as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"cannot read {name}: {cause}") from None

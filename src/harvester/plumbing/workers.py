@@ -34,7 +34,7 @@ _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 # Once glibc has freed a large page, it keeps the next ones' memory, unless limits are set.
-_GIVE_BACK = {"MALLOC_MMAP_THRESHOLD_": "1000000", "MALLOC_TRIM_THRESHOLD_": "8000000"}
+_GIVE_BACK = {"MALLOC_MMAP_THRESHOLD_": "4000000", "MALLOC_TRIM_THRESHOLD_": "16000000"}
 # libxml2 keeps every tag and attribute name that it has met, and only a new process forgets them.
 CALLS_PER_PROCESS = 10_000
 
