@@ -8,7 +8,6 @@ while url := story.wanted:
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
@@ -78,8 +77,12 @@ class Story:
             return self.stopped(f"it has another title, {page.title!r}")
         addresses = self.addresses | {_key(article.next_page), _key(page.url)}
         pagers = (addresses | {_key(page.next_page)}) - {""}
-        before = list(_without_pagers(_resolved(article.body), pagers))
-        more = list(_without_pagers(_resolved(page.body), pagers))
+        # Earlier pages are tidy already, but for links to pages that were not known then.
+        earlier = _own_blocks(article.body) if self.pages == 1 else article.body.blocks
+        before, more = (
+            [block for block in blocks if not _links_to(block, pagers)]
+            for blocks in (earlier, _own_blocks(page.body))
+        )
         blocks = _merged(before, more, article.title)
         is_loop = page.next_page is not None and _key(page.next_page) in addresses
         if len(blocks) == len(before):
@@ -161,19 +164,31 @@ def _gist(block: Block) -> str:
     return to_text(Body((block,))) or repr(block) if isinstance(block, Group) else block.src
 
 
-def _without_pagers(blocks: tuple[Block, ...], pages: frozenset[str]) -> Iterator[Block]:
-    """Leave out "Page 1 of 3", and short lines that link to the story's other pages."""
-    for block in blocks:
-        text = to_text(Body((block,))).lower()
-        if text and len(text) < _LONGEST_PAGER:
-            marks = (mark for one in Body((block,)).paragraphs() for mark in one.marks)
-            links = (mark for mark in marks if "#" not in mark.href)  # not a heading's anchor
-            linked = sum(link.stop - link.start for link in links if _key(link.href) in pages)
-            rest = re.sub(r"[\W\d]", "", pattern(_PAGER).sub("", pattern(_PAGE_MARK).sub("", text)))
-            is_mark = pattern(_PAGE_MARK).fullmatch(text) and letters(text).strip("0123456789")
-            if is_mark or (linked and len(rest) <= 2 * linked):
-                continue
-        yield block
+def _own_blocks(body: Body) -> tuple[Block, ...]:
+    """Return a page's blocks, resolved, and without "Page 1 of 3"."""
+    return tuple(block for block in _resolved(body) if not _is_page_mark(_as_pager(block)))
+
+
+def _as_pager(block: Block) -> str:
+    """Return a block's text in lower case, or "" if it is too long to be a pager."""
+    text = block.text if isinstance(block, Paragraph) else to_text(Body((block,)))
+    return text.lower() if len(text) < _LONGEST_PAGER else ""
+
+
+def _is_page_mark(text: str) -> bool:
+    return bool(pattern(_PAGE_MARK).fullmatch(text) and letters(text).strip("0123456789"))
+
+
+def _links_to(block: Block, pages: frozenset[str]) -> bool:
+    """Whether a block is a short line that links to the story's other pages."""
+    if (isinstance(block, Paragraph) and not block.marks) or not (text := _as_pager(block)):
+        return False
+    marks = (mark for one in Body((block,)).paragraphs() for mark in one.marks)
+    links = (mark for mark in marks if mark.href and "#" not in mark.href)  # not a heading's anchor
+    if not (linked := sum(link.stop - link.start for link in links if _key(link.href) in pages)):
+        return False
+    rest = re.sub(r"[\W\d]", "", pattern(_PAGER).sub("", pattern(_PAGE_MARK).sub("", text)))
+    return len(rest) <= 2 * linked
 
 
 def _resolved(body: Body) -> tuple[Block, ...]:
@@ -187,7 +202,7 @@ def _resolved(body: Body) -> tuple[Block, ...]:
             return block._replace(children=tuple(map(resolve, block.children)))
         if isinstance(block, Paragraph):
             marks = tuple(mark._replace(href=full(mark.href)) for mark in block.marks)
-            return block._replace(marks=marks)
+            return block._replace(marks=marks) if marks else block
         return block._replace(src=full(block.src))
 
     return tuple(map(resolve, body.blocks))
