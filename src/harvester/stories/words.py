@@ -26,7 +26,8 @@ PLAIN, PERHAPS, FACT, POINT = range(4)
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7a3"
 _NUMERALS = "〇零一二三四五六七八九十百千万萬亿億兆两壹贰叁肆伍陆柒捌玖拾佰仟"
 _STOPS = '.!?:"“„«。؟।\n'
-_NO_LETTER = "\\s\x00-/:-@\\[-`{-¿،؛؟।\u2000-\u2bff\u3000-\u303f\ud800-\udfff\ufeff"
+# With all of \s spelt out, since a set that names a category is slower.
+_NO_LETTER = "\x00-/:-@\\[-`{-¿،؛؟।\u1680\u2000-\u2bff\u3000-\u303f\ud800-\udfff\ufeff"
 _UNSPACED_WORD = re.compile(f"[{_UNSPACED}]")
 _SUM_OR_DATE = re.compile(r"\d\d+|\d+([., ]\d+)+|\d{4}([/-]\d\d?){2}|(\d\d?[/-]){2}\d+|[$£¥₠-₿]")
 _INVISIBLE = re.compile("[\xad\u200b-\u200f\u2060]")
@@ -120,9 +121,9 @@ def _tokens() -> re.Pattern[str]:
     known = lexicon.words("legal_forms") | lexicon.words("reporting_words")
     whole = "|".join(sorted(filter(_UNSPACED_WORD.match, known), key=lambda word: -len(word)))
     return re.compile(
-        rf"[^\d{_NO_LETTER}{_UNSPACED}][^{_NO_LETTER}{_UNSPACED}]*"
+        rf" ?+([^\d{_NO_LETTER}{_UNSPACED}][^{_NO_LETTER}{_UNSPACED}]*"
         rf"|[{_STOPS}$£¥₠-₿]|\d+(?:[.,/:-]\d+| \d{{3}}\b)*|[{_NUMERALS}]+"
-        rf"|(?=[{_UNSPACED}])(?:{whole}|[\u0e40-\u0e44]?.[\u0e30-\u0e3a\u0e47-\u0e4e]*)"
+        rf"|(?=[{_UNSPACED}])(?:{whole}|[\u0e40-\u0e44]?.[\u0e30-\u0e3a\u0e47-\u0e4e]*))"
     )
 
 
@@ -132,16 +133,30 @@ def _code(token: str) -> int:
     if token in _STOPS:
         return _STOP | _BREAK * (token == "\n")
     folded = token.casefold()
+    hashed, listed = zlib.crc32(folded.encode()) << 16, _listed_kinds().get(folded, 0)
+    if token.isascii() and token.isalpha():  # most new words, and none of the tests below is needed
+        return hashed | listed | _CAPITAL * (token != folded)
     is_numeral = token[0] in _NUMERALS and token != "一"  # which is also "a"
     is_amount = bool(_SUM_OR_DATE.fullmatch(token)) or (is_numeral and len(token) > 1)
     is_number = is_numeral or is_amount or token[0].isdigit()
     kind = (
-        _NUMBER * (is_number or folded in lexicon.words("number_words"))
+        _NUMBER * is_number
         | _AMOUNT * is_amount
         | _CAPITAL * (token != token.lower() or token[-1].isdigit() > is_number)
         | _CASELESS * (token.lower() == token.upper() and not is_number)
         | _NARROW * bool(_UNSPACED_WORD.match(token))
-        | _FORM * (folded in lexicon.words("legal_forms"))
-        | _COMMON * (folded in lexicon.words("reporting_words"))
     )
-    return zlib.crc32(folded.encode()) << 16 | kind
+    return hashed | listed | kind
+
+
+@cache
+def _listed_kinds() -> dict[str, int]:
+    kinds: dict[str, int] = {}
+    for name, kind in (
+        ("number_words", _NUMBER),
+        ("legal_forms", _FORM),
+        ("reporting_words", _COMMON),
+    ):
+        for word in lexicon.words(name):
+            kinds[word] = kinds.get(word, 0) | kind
+    return kinds
