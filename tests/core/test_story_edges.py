@@ -86,3 +86,10 @@ def test_a_round_up_keeps_the_items_that_it_introduces():
 )
 def test_a_labelled_byline_is_not_part_of_the_story(byline):
     assert paragraphs(page(top=f"<p>{byline}</p>", layout="bare")) == [LEAD, MIDDLE, LAST]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("place", ["top", "inside"])
+@pytest.mark.parametrize("stray", ['<a name="more">', "</body>", "</HTML>", "</body></html>"])
+def test_a_stray_tag_that_a_reader_would_not_notice_costs_no_paragraph(stray, place, layout):
+    assert paragraphs(page(**{place: stray}, layout=layout)) == [LEAD, MIDDLE, LAST]

@@ -38,6 +38,7 @@ _OTHER_FORMATS = re.compile(
 _PDF = re.compile(rb"[^<{\0-\x08]{0,1000}?%PDF-\d")
 _CONTROL = re.compile("[\0-\x08\x0e-\x1a]")
 _PAGE_TAG = re.compile(r"<(?:!doctype|html|head|meta|title|body|div)[\s>]", re.IGNORECASE)
+_PAGE_END = rb"(?i)</(?:body|html)\s*>"
 _START_TAG = re.compile(rb"<[a-zA-Z][^<>]*")
 _ATTRIBUTE = rb"""\s++[^\s"'<>=/(){};,]++(?:=(?:"[^"]*+"|'[^']*+'|[^\s"'<>]*+))?+"""
 _CROWDED_TAG = re.compile(rb"(<[a-zA-Z][\w:-]*+(?:%b){256}+)(?:%b)++" % (_ATTRIBUTE, _ATTRIBUTE))
@@ -49,13 +50,22 @@ def parse(markup: Markup, content_type: str | None = None, url: str | None = Non
     if isinstance(markup, etree._ElementTree):
         markup = markup.getroot()
     if not isinstance(markup, etree._Element):
-        root = _parse_utf8(_as_utf8(markup, content_type, url))
+        root = _parse_utf8(data := _as_utf8(markup, content_type, url))
+        if _has_paragraphs_after_its_end(root):
+            root = _parse_utf8(re.sub(_PAGE_END, b"", data))
     elif str(markup.tag).startswith("{"):
         # XHTML read by an XML parser: its tags carry a namespace that no rule here expects.
         root = _parse_utf8(etree.tostring(markup, encoding="utf-8"))
     else:
         root = markup
     return [root, *root.itersiblings("*")] if root.getparent() is None else [root]
+
+
+def _has_paragraphs_after_its_end(root: Element) -> bool:
+    """A stray `</body>` or `</html>`, which a browser ignores, cuts a story off from its frame."""
+    body = root.find("body")
+    after = (*(() if body is None else body.itersiblings()), *root.itersiblings())
+    return any(next(element.iter("p"), None) is not None for element in after)
 
 
 def is_pdf(content: object) -> TypeGuard[bytes]:

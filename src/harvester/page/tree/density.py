@@ -23,7 +23,8 @@ from harvester.plumbing.lazy import cached_property
 
 _NUMERIC = re.compile(r"[\d\s,+−-]{1,12}")
 _TITLE_SEPARATOR = re.compile(r" (?:[-–—|»·]|::) ")
-_PROSE_LENGTH = 40
+_PROSE_LENGTH, _LONGEST_LABEL = 40, 80
+_LINKING_ATTRIBUTES = frozenset(("href", "onclick", "data-href", "data-url"))
 _WRAPPER_SHARE = 0.7
 
 
@@ -41,6 +42,7 @@ class DensityTree(Flow):
     ) -> None:
         super().__init__(roots, [*find_menus(roots[0], wanted), *removed])
         named = int(np.bitwise_or.reduce(self.own_roles))  # lets most pages skip most steps
+        self._unlink_anchors()
         self._drop_corrected_text()
         write_formulas(self, named)
         if named & Role.HIDDEN:
@@ -121,6 +123,12 @@ class DensityTree(Flow):
     def hidden(self) -> Flags:
         """Blocks that styles hide. Scripts reveal some, such as tabs or even the whole page."""
         return self.within((self.own_roles & Role.HIDDEN != 0) & (self.depth > 1))[self.inner]
+
+    def _unlink_anchors(self) -> None:
+        """An `<a name>` is often left unclosed. It leads nowhere, so what it holds is no link."""
+        for node in ((self.tag == CODES["a"]) & (self.ink > _LONGEST_LABEL)).nonzero()[0].tolist():
+            if _LINKING_ATTRIBUTES.isdisjoint(self.elements[node].keys()):
+                self.tag[node] = CODES["span"]
 
     def _drop_corrected_text(self) -> None:
         """Remove struck-out text whose correction follows at once: together, 40 and 30 is 4030."""
