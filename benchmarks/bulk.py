@@ -25,6 +25,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
+from pyarrow import parquet
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
@@ -40,25 +41,31 @@ class Run:
     results: int
 
 
-def run(command: list[str | Path], cores: int) -> Run:
-    """Run a command in an empty folder; its results are the lines of its visible files."""
+def run(command: list[str | Path], cores: int, before: list[str | Path] | None = None) -> Run:
+    """Run a command in a new folder; its results are the lines or rows of its visible files."""
     allowed = sorted(os.sched_getaffinity(0))[:cores]
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as errors:
+        if before:
+            subprocess.run(before, cwd=scratch, stderr=errors)
         started = time.perf_counter()
         process = subprocess.Popen(
             command, cwd=scratch, stderr=errors, preexec_fn=lambda: os.sched_setaffinity(0, allowed)
         )
         status = process.wait()
         seconds = time.perf_counter() - started
-        results = 0
-        for path in filter(Path.is_file, Path(scratch).rglob("[!.]*")):
-            with path.open("rb") as file:
-                results += sum(1 for _ in file)
+        results = sum(map(_records_in, filter(Path.is_file, Path(scratch).rglob("[!.]*"))))
         # Status 1 is expected: a corpus holds a few bot checks and error pages.
         if status not in (0, 1) or not results:
             errors.seek(0)
             raise SystemExit(f"{command[:4]} failed:\n{errors.read().decode()[-2000:]}")
     return Run(seconds, results)
+
+
+def _records_in(path: Path) -> int:
+    if path.suffix == ".parquet":
+        return parquet.read_metadata(path).num_rows
+    with path.open("rb") as file:
+        return sum(1 for _ in file)
 
 
 def _resident(process: psutil.Process) -> int:
@@ -112,6 +119,9 @@ def measure_speed(folder: Path, archive: Path, args: argparse.Namespace) -> None
         "folder, 2 cores": (harvester(folder), 2),
         "folder, 2 cores, trafilatura's fields": (harvester(folder, "--fields", RIVALS_FIELDS), 2),
         "WARC, 2 cores": (harvester(archive), 2),
+        "folder, 2 cores, to Parquet": (harvester(folder, "-o", "out.parquet"), 2),
+        "folder, 2 cores, --unique": (harvester(folder, "--unique"), 2),
+        "folder, --resume when all is done": (harvester(folder, "--resume"), 2, harvester(folder)),
     }
     if args.trafilatura.exists():
         commands["trafilatura, 2 cores"] = (trafilatura(args.trafilatura, folder), 2)

@@ -68,8 +68,9 @@ def test_an_address_that_is_spared_the_parser_resolves_as_in_a_browser():
         host = ".".join(choose.choices(labels, k=choose.randint(1, 3)))
         path = "".join(f"/{name}" for name in choose.choices(folders, k=choose.randint(0, 3)))
         href = f"{choose.choice(['http', 'https'])}://{host}{path}"
-        try:
-            expected = join_url(base, href)
-        except ValueError:
-            expected = None
-        assert absolute(href, base) == expected, href
+        for link, page in ((href, base), (path, f"{href}{choose.choice(['', '?a/b', '#a/b'])}")):
+            try:
+                expected = join_url(page, link) if link else None
+            except ValueError:
+                expected = None
+            assert absolute(link, page) == expected, (link, page)
