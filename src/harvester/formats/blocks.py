@@ -51,7 +51,7 @@ class Group(NamedTuple):
 
 
 Block: TypeAlias = Paragraph | Picture | Player | Group
-_Leaf = TypeVar("_Leaf", Paragraph, Picture, Player)
+_Leaf = TypeVar("_Leaf", Paragraph, Picture)
 
 
 class Body(NamedTuple):
