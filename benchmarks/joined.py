@@ -9,13 +9,10 @@ urllib downloads for trafilatura, whose own downloader takes only public address
 from __future__ import annotations
 
 import argparse
-import subprocess
 import sys
-import time
-from statistics import median
 
 from benchmarks.report import print_table
-from benchmarks.rivals import ROOT, python_of
+from benchmarks.rivals import ROOT, python_of, wall_times
 from tests.localsite import LocalSite
 
 _PARAGRAPH = (
@@ -43,8 +40,7 @@ def main() -> None:
                 [python_of("trafilatura"), "-c", _RIVAL, *urls],
             )
             last = f"Item {pages * paragraphs - 1} of"
-            rounds = [[_seconds(one, last) for one in commands] for _ in range(args.rounds)]
-        own, rival = map(median, zip(*rounds, strict=True))
+            own, rival = wall_times(commands, args.rounds, expected=last)
         rows.append([f"{pages} of {paragraphs}", *(f"{x:.2f}" for x in (own, rival, own / rival))])
     print_table(["Pages, of paragraphs", "harvester, s", "trafilatura, s", "share"], rows)
 
@@ -59,14 +55,6 @@ def _serve(site: LocalSite, pages: int, paragraphs: int) -> list[str]:
         story = "".join(map(_PARAGRAPH.format, numbers)) + pager
         urls.append(site.add(paths[page], template.replace("<h2>What", f"{story}<h2>What")))
     return urls
-
-
-def _seconds(command: list, expected: str) -> float:
-    start = time.perf_counter()
-    output = subprocess.run(command, capture_output=True, check=True, text=True).stdout
-    if expected not in output:
-        raise SystemExit(f"{command[:4]} did not give the story's last paragraph")
-    return time.perf_counter() - start
 
 
 if __name__ == "__main__":

@@ -7,9 +7,11 @@ import pickle
 import shutil
 import subprocess
 import sys
+import time
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from w3lib.encoding import html_to_unicode
@@ -88,6 +90,22 @@ def run_side_by_side(
         for worker in workers.values():
             pickle.dump([], worker.stdin)
     return {tool: timed[len(warm_up) :] for tool, timed in results.items()}
+
+
+def wall_times(
+    commands: Sequence[list], rounds: int, standard_input: bytes = b"", expected: str = ""
+) -> list[float]:
+    """Return each command's median seconds. They take turns, and each must print `expected`."""
+
+    def seconds(command: list) -> float:
+        start = time.perf_counter()
+        done = subprocess.run(command, input=standard_input, capture_output=True, check=True)
+        if expected.encode() not in done.stdout:
+            raise SystemExit(f"{command[:4]} did not print {expected!r}")
+        return time.perf_counter() - start
+
+    turns = [list(map(seconds, commands)) for _ in range(rounds)]
+    return list(map(median, zip(*turns, strict=True)))
 
 
 def _as_message(page: Any) -> dict[str, Any]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import compileall
-import subprocess
 import sys
 import tempfile
 import time
@@ -13,14 +12,14 @@ from collections.abc import Sequence
 from copy import copy
 from operator import attrgetter
 from pathlib import Path
-from statistics import fmean, median
+from statistics import fmean
 from types import SimpleNamespace
 
 import harvester
 from benchmarks import corpus
 from benchmarks.adapters import ON_REQUEST
 from benchmarks.report import print_table
-from benchmarks.rivals import ROOT, python_of, run_side_by_side
+from benchmarks.rivals import ROOT, python_of, run_side_by_side, wall_times
 from harvester.article import FIELDS
 from harvester.batch.job import Recorder
 from harvester.formats.records import FORMATS, Layout
@@ -141,16 +140,9 @@ def _cold_starts(html: bytes) -> None:
         }
         rows = []
         for name, commands in pairs.items():
-            rounds = [[_wall_time(command, html) for command in commands] for _ in range(11)]
-            own, rival = map(median, zip(*rounds, strict=True))
+            own, rival = wall_times(commands, 11, html)
             rows.append([name, f"{1000 * own:.0f}", f"{1000 * rival:.0f}", f"{own / rival:.2f}"])
     print_table(["Cold start, wall ms", "harvester", "trafilatura", "share"], rows)
-
-
-def _wall_time(command: list, standard_input: bytes) -> float:
-    start = time.perf_counter()
-    subprocess.run(command, input=standard_input, capture_output=True, check=True)
-    return time.perf_counter() - start
 
 
 if __name__ == "__main__":
